@@ -1,0 +1,43 @@
+/*
+ * Reads a regular file through a sliding window. It is read, not mapped: memory stays flat, and a file
+ * that shrinks meanwhile gives an error rather than SIGBUS.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "formats/util/bytes.h"
+
+struct input_file {
+	int fd;
+	struct stat status; /* when it was opened */
+	uint64_t size_bytes;
+	uint64_t window_offset;
+	struct buffer window;
+};
+
+/* Opens a path that may be untrusted: anything but a regular file is refused, and never blocks. */
+struct input_file *input_file_open(const char *path, GError **error);
+/* Takes over the descriptor of a regular file, also on failure. */
+struct input_file *input_file_adopt(int fd, GError **error);
+void input_file_destroy(struct input_file *file);
+
+typedef struct input_file InputFile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_destroy)
+
+bool input_file_slide(struct input_file *file, uint64_t offset, uint64_t size, GError **error);
+
+/* Lends `size` bytes until the next call. A range beyond the end is malformed input. */
+static inline bool input_file_view(struct input_file *file, uint64_t offset, uint64_t size, struct span *out,
+				   GError **error)
+{
+	uint64_t skipped = offset - file->window_offset;
+
+	if (G_UNLIKELY(skipped > file->window.size || size > file->window.size - skipped)) {
+		if (!input_file_slide(file, offset, size, error))
+			return false;
+		skipped = 0;
+	}
+	*out = (struct span){ file->window.data + skipped, size };
+	return true;
+}
