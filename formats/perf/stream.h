@@ -1,0 +1,80 @@
+/* The two ends of a conversion: a source of records, and a writer of them. */
+#pragma once
+
+#include "formats/perf/record.h"
+
+/* Which records a pass needs. It is a hint that saves work: a source may yield more. */
+enum pass {
+	PASS_USER_RECORDS, /* types 64 and up */
+	PASS_SIDE_BAND,	   /* all but samples */
+	PASS_ALL,
+};
+
+struct source;
+
+struct source_ops {
+	bool (*rewind)(struct source *source, enum pass pass, GError **error);
+	bool (*next)(struct source *source, struct record *record, GError **error);
+	void (*destroy)(struct source *source);
+	/* Optional. */
+	const struct profile *(*stored_profile)(struct source *source, GError **error);
+};
+
+/* An implementation embeds this as its first member. */
+struct source {
+	const struct source_ops *ops;
+	struct recording *recording; /* complete once the source is open */
+};
+
+/* Starts a pass. A source can be read any number of times, and reports its diagnostics only once. */
+static inline bool source_rewind(struct source *source, enum pass pass, GError **error)
+{
+	return source->ops->rewind(source, pass, error);
+}
+
+/* False at the end, or on failure: `error` must not be NULL, and tells which. */
+static inline bool source_next(struct source *source, struct record *record, GError **error)
+{
+	return source->ops->next(source, record, error);
+}
+
+/*
+ * The names, stacks and labels that came with the input, as in a database or a pprof profile; records refer
+ * to it. The source owns it. NULL if there is none, or on failure: `error` tells which.
+ */
+static inline const struct profile *source_stored_profile(struct source *source, GError **error)
+{
+	return source->ops->stored_profile ? source->ops->stored_profile(source, error) : NULL;
+}
+
+static inline void source_destroy(struct source *source)
+{
+	if (source)
+		source->ops->destroy(source);
+}
+
+typedef struct source Source;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_destroy)
+
+struct writer;
+
+struct writer_ops {
+	bool (*write)(struct writer *writer, const struct record *record, GError **error);
+	/* Completes and flushes the output. */
+	bool (*finish)(struct writer *writer, GError **error);
+	void (*destroy)(struct writer *writer);
+};
+
+/* An implementation embeds this as its first member. It may run on another thread than the source. */
+struct writer {
+	const struct writer_ops *ops;
+};
+
+static inline void writer_destroy(struct writer *writer)
+{
+	if (writer)
+		writer->ops->destroy(writer);
+}
+
+typedef struct writer Writer;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, writer_destroy)
