@@ -166,4 +166,5 @@ struct resolved_sample {
 	uint32_t comm; /* string id */
 	uint32_t stack;
 	uint32_t label_set; /* only labels that came with the input */
+	uint32_t cgroup;    /* string id of its path, if that was recorded */
 };
