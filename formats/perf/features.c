@@ -1,7 +1,5 @@
 #include "formats/perf/features.h"
 
-#include "formats/layout/plan.h"
-
 static struct plan *plan_feature(const struct recording *recording, enum feature_id id)
 {
 	struct variable variables[] = { { "nr_cpus", 0 }, { 0 } };

@@ -1,6 +1,7 @@
 /* The header's feature sections: their field tables, and decoding and encoding by them. */
 #pragma once
 
+#include "formats/layout/plan.h"
 #include "formats/perf/recording.h"
 
 struct feature_kind {

@@ -1,5 +1,6 @@
 #include "formats/perf/record.h"
 
+#include "formats/perf/sample.h"
 #include "formats/perf/tables.h"
 
 /* clang-format off */
@@ -37,6 +38,7 @@ static const struct record_kind kinds[RECORD_TYPE_LIMIT] = {
 	KIND(TEXT_POKE, text_pokes),
 	KIND(AUX_OUTPUT_HW_ID, aux_output_hw_ids),
 	KIND(CALLCHAIN_DEFERRED, deferred_callchains),
+	KIND(HEADER_ATTR, attr_records),
 	KIND(HEADER_EVENT_TYPE, event_type_records),
 	KIND(HEADER_TRACING_DATA, tracing_data_records),
 	KIND(HEADER_BUILD_ID, build_id_records),
@@ -107,4 +109,27 @@ void record_attribute(const struct recording *recording, struct record *record)
 
 	record->unattributed &= !owner;
 	record->event = record->unattributed && !recording->uniform_samples ? NULL : owner ?: first;
+}
+
+void row_default_ids(struct row row, uint32_t type, const struct event *event)
+{
+	static const struct {
+		enum sample_type bit;
+		enum sample_cell in_sample;
+		enum trailer_field in_trailer;
+	} places[] = {
+		{ SAMPLE_IDENTIFIER, CELL_IDENTIFIER, TRAILER_IDENTIFIER },
+		{ SAMPLE_ID, CELL_ID, TRAILER_ID },
+		{ SAMPLE_STREAM_ID, CELL_STREAM_ID, TRAILER_STREAM_ID },
+	};
+
+	if (type != RECORD_SAMPLE && !(record_has_trailer(type) && event->sample_id_all))
+		return;
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		struct value *cell = type == RECORD_SAMPLE ? &row.cells[places[i].in_sample]
+							   : row_trailer(row, places[i].in_trailer);
+
+		if (event->sample_type & places[i].bit && !cell->present)
+			*cell = value_of_number(event->ids->len ? g_array_index(event->ids, uint64_t, 0) : 0);
+	}
 }

@@ -5,8 +5,9 @@
 
 /*
  * The body is encoded as in perf.data, in the recording's byte order, and is borrowed until the next record.
- * The stream holds no HEADER_ATTR or COMPRESSED record, and no HEADER_FEATURE but the end marker and repeats:
- * their content is in the recording, or unpacked. A THREAD_MAP is whole, whatever its size.
+ * The stream holds no COMPRESSED record, nor the HEADER_ATTR and HEADER_FEATURE records that give a pipe
+ * stream its events and features: their content is unpacked, or in the recording. A THREAD_MAP is whole,
+ * whatever its size.
  */
 struct record {
 	uint64_t seq; /* rises from 1, with gaps. Events and features of a pipe stream count too */
@@ -70,3 +71,6 @@ static inline struct value *row_trailer(struct row row, enum trailer_field field
 
 /* Sets `event` and `unattributed` from the id in the body. */
 void record_attribute(const struct recording *recording, struct record *record);
+
+/* Gives the row of a kernel record the event's first id, in each place where it needs one and has none. */
+void row_default_ids(struct row row, uint32_t type, const struct event *event);

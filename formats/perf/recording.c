@@ -1,6 +1,5 @@
 #include "formats/perf/recording.h"
 
-#include "formats/layout/plan.h"
 #include "formats/perf/features.h"
 #include "formats/perf/record.h"
 
@@ -146,6 +145,12 @@ static bool same_sample_layout(const struct event *a, const struct event *b)
 	       a->sample_regs_intr == b->sample_regs_intr;
 }
 
+void recording_index_id(struct recording *recording, uint64_t id, const struct event *event)
+{
+	if (interner_add(&recording->sample_ids, &id, sizeof(id)) > recording->events_by_sample_id->len)
+		g_ptr_array_add(recording->events_by_sample_id, (void *)event);
+}
+
 void recording_prepare(struct recording *recording)
 {
 	auto_arena arena = { 0 };
@@ -158,9 +163,7 @@ void recording_prepare(struct recording *recording)
 		recording->uniform_samples &= same_sample_layout(event, recording_event(recording, 0));
 		event->branch_counters = event->branch_sample_type & BRANCH_COUNTERS;
 		for (size_t k = 0; k < event->ids->len; k++)
-			if (interner_add(&recording->sample_ids, &g_array_index(event->ids, uint64_t, k),
-					 sizeof(uint64_t)) > recording->events_by_sample_id->len)
-				g_ptr_array_add(recording->events_by_sample_id, event);
+			recording_index_id(recording, g_array_index(event->ids, uint64_t, k), event);
 	}
 	if (!feature_decode(recording, FEATURE_GROUP_DESC, &arena, &groups, NULL))
 		return;

@@ -98,6 +98,9 @@ static inline struct event *recording_event(const struct recording *recording, s
 	return g_ptr_array_index(recording->events, index);
 }
 
+/* Makes `id` stand for the event, if it is not taken, without adding it to the event's list. */
+void recording_index_id(struct recording *recording, uint64_t id, const struct event *event);
+
 /* The event that owns a sample id, as perf decides: the only event, or the first for id 0. Else NULL. */
 const struct event *recording_event_of_id(const struct recording *recording, uint64_t id);
 

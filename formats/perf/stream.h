@@ -24,7 +24,16 @@ struct source_ops {
 struct source {
 	const struct source_ops *ops;
 	struct recording *recording; /* complete once the source is open */
+	struct source *inner;	     /* what a stage reads from, or NULL for a reader */
 };
+
+/* Starts a stage that takes over `inner` and shares its recording and stored profile. */
+static inline struct source *source_wrap(struct source *stage, const struct source_ops *ops,
+					 struct source *inner)
+{
+	*stage = (struct source){ ops, inner->recording, inner };
+	return stage;
+}
 
 /* Starts a pass. A source can be read any number of times, and reports its diagnostics only once. */
 static inline bool source_rewind(struct source *source, enum pass pass, GError **error)
@@ -44,13 +53,19 @@ static inline bool source_next(struct source *source, struct record *record, GEr
  */
 static inline const struct profile *source_stored_profile(struct source *source, GError **error)
 {
+	while (source->inner && !source->ops->stored_profile)
+		source = source->inner;
 	return source->ops->stored_profile ? source->ops->stored_profile(source, error) : NULL;
 }
 
 static inline void source_destroy(struct source *source)
 {
-	if (source)
+	while (source) {
+		struct source *inner = source->inner;
+
 		source->ops->destroy(source);
+		source = inner;
+	}
 }
 
 typedef struct source Source;

@@ -18,8 +18,8 @@ extern const struct layout mmaps_layout, lost_layout, comms_layout, forks_layout
 	lost_samples_layout, switches_layout, namespaces_layout, ksymbols_layout, bpf_events_layout,
 	cgroups_layout, text_pokes_layout, aux_output_hw_ids_layout, deferred_callchains_layout;
 
-extern const struct layout event_type_records_layout, tracing_data_records_layout, build_id_records_layout,
-	finished_rounds_layout, finished_inits_layout, id_indexes_layout, auxtrace_infos_layout,
-	auxtraces_layout, auxtrace_errors_layout, thread_maps_layout, cpu_maps_layout, stat_configs_layout,
-	stats_layout, stat_rounds_layout, event_updates_layout, time_convs_layout, feature_records_layout,
-	bpf_metadata_layout, schedstat_cpus_layout, schedstat_domains_layout;
+extern const struct layout attr_records_layout, event_type_records_layout, tracing_data_records_layout,
+	build_id_records_layout, finished_rounds_layout, finished_inits_layout, id_indexes_layout,
+	auxtrace_infos_layout, auxtraces_layout, auxtrace_errors_layout, thread_maps_layout, cpu_maps_layout,
+	stat_configs_layout, stats_layout, stat_rounds_layout, event_updates_layout, time_convs_layout,
+	feature_records_layout, bpf_metadata_layout, schedstat_cpus_layout, schedstat_domains_layout;

@@ -3,6 +3,9 @@
 #include "formats/perf/tables.h"
 
 /* clang-format off */
+LAYOUT(attr_records, "HEADER_ATTR records left over in a file-mode recording; those of a pipe stream are in events",
+	BYTES("attr_and_ids", "A perf_event_attr, then sample ids", REST));
+
 LAYOUT(event_type_records, "HEADER_EVENT_TYPE records: event names in old pipe streams",
 	U64("event_id", "The event's config"),
 	CSTR("name", "Its name"));

@@ -1,0 +1,102 @@
+/* Inserts rows many to a statement, which is about twice as fast as one at a time. */
+#pragma once
+
+#include "formats/util/arena.h"
+#include "sql/database.h"
+
+struct inserter_cell {
+	int type; /* SQLITE_INTEGER and so on */
+	uint32_t size;
+	union {
+		int64_t integer;
+		double real;
+		const void *data;
+	};
+};
+
+struct inserter {
+	struct inserter_cell *next;
+	struct inserter_cell *cells;
+	struct inserter_cell *end;
+	struct arena arena; /* holds the text and blobs of the waiting rows */
+	size_t arena_bytes;
+	sqlite3 *db;
+	char *head;
+	size_t column_count;
+	sqlite3_stmt *batch;
+	sqlite3_stmt *single;
+};
+
+/* `columns` is the SQL list of `column_count` names, already quoted where they need it; `table` is not. */
+struct inserter *inserter_create(sqlite3 *db, const char *table, const char *columns, size_t column_count);
+void inserter_destroy(struct inserter *inserter);
+
+typedef struct inserter Inserter;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inserter, inserter_destroy)
+
+/* Inserts the waiting rows. Call it before anything reads the table. */
+bool inserter_flush(struct inserter *inserter, GError **error);
+
+/* Give one value for each column, in order, then end the row. */
+
+static inline void inserter_null(struct inserter *inserter)
+{
+	inserter->next++->type = SQLITE_NULL;
+}
+
+static inline void inserter_integer(struct inserter *inserter, int64_t integer)
+{
+	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_INTEGER, .integer = integer };
+}
+
+/* NULL for an id of 0. */
+static inline void inserter_id(struct inserter *inserter, int64_t id)
+{
+	*inserter->next++ =
+		(struct inserter_cell){ .type = id ? SQLITE_INTEGER : SQLITE_NULL, .integer = id };
+}
+
+static inline void inserter_real(struct inserter *inserter, double real)
+{
+	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_FLOAT, .real = real };
+}
+
+/* Gives room for a SQLITE_TEXT or SQLITE_BLOB value, for the caller to fill. */
+static inline uint8_t *inserter_reserve(struct inserter *inserter, int type, size_t size)
+{
+	uint8_t *data = arena_alloc(&inserter->arena, size);
+
+	inserter->arena_bytes += size;
+	*inserter->next++ =
+		(struct inserter_cell){ .type = type, .size = MIN(size, INT32_MAX), .data = data };
+	return data;
+}
+
+static inline void inserter_copy(struct inserter *inserter, int type, struct span bytes)
+{
+	uint8_t *data = inserter_reserve(inserter, type, bytes.size);
+
+	if (bytes.size)
+		memcpy(data, bytes.data, bytes.size);
+}
+
+/* The text must be valid UTF-8. */
+static inline void inserter_text(struct inserter *inserter, struct span text)
+{
+	inserter_copy(inserter, SQLITE_TEXT, text);
+}
+
+static inline void inserter_blob(struct inserter *inserter, struct span bytes)
+{
+	inserter_copy(inserter, SQLITE_BLOB, bytes);
+}
+
+static inline bool inserter_end_row(struct inserter *inserter, GError **error)
+{
+	enum {
+		MAX_WAITING_BYTES = 8 << 20
+	};
+
+	return (inserter->next < inserter->end && inserter->arena_bytes < MAX_WAITING_BYTES) ||
+	       inserter_flush(inserter, error);
+}
