@@ -2,8 +2,10 @@
 #include "formats/symbols/source.h"
 
 #include "formats/symbols/call_frames.h"
+#include "formats/symbols/debug_info.h"
 #include "formats/symbols/elf_symbols.h"
 #include "formats/symbols/file_search.h"
+#include "formats/symbols/go_binary.h"
 
 static struct symbol_source *create(const struct symbol_locator *locator, const char *gap_reason)
 {
@@ -57,6 +59,8 @@ void symbol_source_close(struct symbol_source *source)
 	if (!source)
 		return;
 	call_frames_destroy(source->call_frames);
+	debug_info_destroy(source->debug_info);
+	go_table_destroy(source->go_table);
 	symbol_table_deinit(&source->stubs);
 	symbol_table_deinit(&source->symbols);
 	elf_file_close(source->mini_debug_file);
@@ -114,12 +118,82 @@ static const char *find_stub(struct symbol_source *source, uint64_t link_address
 	return symbol_table_find(&source->stubs, link_address, &source->demangler);
 }
 
-/* Leaves the frames that debugging information gives, and returns the symbol's name or NULL. */
+static struct debug_file *open_debug_sections(const struct elf_file *file)
+{
+	static const char *const kinds[DEBUG_SECTION_COUNT] = {
+		[DEBUG_INFO] = "info",
+		[DEBUG_ABBREV] = "abbrev",
+		[DEBUG_ARANGES] = "aranges",
+		[DEBUG_LINE] = "line",
+		[DEBUG_STR] = "str",
+		[DEBUG_LINE_STR] = "line_str",
+		[DEBUG_STR_OFFSETS] = "str_offsets",
+		[DEBUG_ADDR] = "addr",
+		[DEBUG_RANGES] = "ranges",
+		[DEBUG_RNGLISTS] = "rnglists",
+	};
+	struct section *sections[DEBUG_SECTION_COUNT];
+
+	for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
+		sections[i] = elf_file_open_debug_section(file, kinds[i]);
+	return debug_file_create(sections, elf_file_is_big_endian(file));
+}
+
+static struct debug_info *debug_info_of(struct symbol_source *source)
+{
+	if (!source->debug_info) {
+		const struct elf_file *file = source_debug_file(source);
+		struct elf_file *shared = source->shared_debug_file =
+			search_shared_debug_file(source->locator, file);
+
+		source->debug_info = debug_info_create(open_debug_sections(file),
+						       shared ? open_debug_sections(shared) : NULL,
+						       &source->symbols, &source->demangler);
+	}
+	return source->debug_info;
+}
+
+static struct go_table *go_table_of(struct symbol_source *source)
+{
+	if (!source->has_sought_go_table)
+		source->go_table = go_binary_open_table(source->file);
+	source->has_sought_go_table = true;
+	return source->go_table;
+}
+
+/* Go's table says what its DWARF says, but is not compressed. Only before Go 1.20 does DWARF say more. */
+static void find_frames(struct symbol_source *source, uint64_t link_address)
+{
+	struct go_table *go_table = go_table_of(source);
+
+	if (go_table && go_table_has_start_lines(go_table))
+		go_table_find(go_table, link_address, &source->frames);
+	/* The DWARF of a kernel module would need relocating. */
+	if (!source->frames.size && source->file->header.e_type != ET_REL)
+		debug_info_find(debug_info_of(source), link_address, &source->frames);
+	if (!source->frames.size && go_table)
+		go_table_find(go_table, link_address, &source->frames);
+}
+
+/* Leaves the frames that the level asks for, and returns the name of the real function or NULL. */
 static const char *look_in_file(struct symbol_source *source, uint64_t link_address)
 {
 	const char *name = symbol_table_find(source_symbols(source), link_address, &source->demangler);
+	const char *stub = name ? NULL : find_stub(source, link_address);
+	bool wants_lines = source->locator->options.level == SYMBOLS_LINES;
 
-	return name ?: find_stub(source, link_address);
+	if (stub || (name && !wants_lines))
+		return name ?: stub;
+	find_frames(source, link_address);
+	if (!name && source->frames.size) {
+		const struct symbol_frame *end =
+			(const struct symbol_frame *)(source->frames.data + source->frames.size);
+
+		name = *end[-1].system_name ? end[-1].system_name : NULL;
+	}
+	if (!wants_lines)
+		source->frames.size = 0;
+	return name;
 }
 
 size_t symbol_source_lookup(struct symbol_source *source, uint64_t address,
@@ -135,20 +209,19 @@ size_t symbol_source_lookup(struct symbol_source *source, uint64_t address,
 		name = look_in_file(source, link_address);
 	if (!name && source->table)
 		name = symbol_table_find(source->table, address + source->table_bias, &source->demangler);
+	if (!name)
+		return 0;
 	if (!source->frames.size)
-		*(struct symbol_frame *)buffer_extend(&source->frames, sizeof(**frames)) =
-			(struct symbol_frame){ .name = "", .system_name = "", .file = "" };
+		buffer_append(&source->frames, &(struct symbol_frame){ .file = "" }, sizeof(**frames));
 
-	size_t count = source->frames.size / sizeof(**frames);
-	struct symbol_frame *outermost = (struct symbol_frame *)source->frames.data + count - 1;
+	struct symbol_frame *found = (struct symbol_frame *)source->frames.data;
+	size_t count = source->frames.size / sizeof(*found);
 
 	/* The real function is named as perf names it. */
-	if (name) {
-		outermost->system_name = name;
-		outermost->name = demangle(&source->demangler, name);
-	}
-	*frames = (const struct symbol_frame *)source->frames.data;
-	return *outermost->name ? count : 0;
+	found[count - 1].system_name = name;
+	found[count - 1].name = demangle(&source->demangler, name);
+	*frames = found;
+	return count;
 }
 
 struct span symbol_source_build_id(const struct symbol_source *source)

@@ -27,14 +27,14 @@ struct symbol_source {
 	bool has_sought_debug_file;
 	bool has_read_symbols;
 	bool has_read_stubs;
-	bool has_opened_lines;
+	bool has_sought_go_table;
 	struct elf_file *debug_file;
 	struct elf_file *shared_debug_file;
 	struct elf_file *mini_debug_file;
 	struct symbol_table symbols;
 	struct symbol_table stubs;
 	struct go_table *go_table;
-	struct dwarf *dwarf;
+	struct debug_info *debug_info;
 	struct call_frames *call_frames;
 };
 
