@@ -25,17 +25,19 @@ struct raw_metric {
 };
 
 struct raw_decoder;
+struct raw_decoders;
 
 struct raw_format {
-	/* The columns, if they are the same in every recording; else NULL. */
-	const struct layout *layout;
 	const struct raw_label *labels;
 	size_t label_count;
 	const struct raw_metric *metrics;
 	size_t metric_count;
 
-	/* For decoder.c. What `attach` allocates comes from the context's arena. */
-	bool (*attach)(struct raw_decoder *decoder, const struct event *event, void *shared);
+	/* Gives a decoder to each event that has this format: see format.h. */
+	void (*attach)(struct raw_decoders *decoders, const struct recording *recording,
+		       struct diagnostics *diagnostics);
+	/* A format has one or the other. */
+	const struct register_set *registers;
 	bool (*decode)(const struct raw_decoder *decoder, struct span payload, struct value *cells,
 		       struct arena *arena);
 };
@@ -45,13 +47,16 @@ struct raw_decoder {
 	const struct raw_format *format;
 	/*
 	 * The table's name and its columns: FIELD_UINT, FIELD_SINT, FIELD_TEXT or FIELD_BYTES. Names may come
-	 * from the file: they are valid UTF-8 and distinct whatever their case, but must be quoted.
+	 * from the file, so they must be quoted. They are valid UTF-8 and distinct whatever their case, and
+	 * no column is called seq, time, cpu or tid.
 	 */
 	const struct layout *layout;
 	uint32_t index;	     /* among the recording's decoders */
 	const void *private; /* the format's own */
 };
 
+/* Every format, then NULL. */
+extern const struct raw_format *const raw_formats[];
 /* To recognise a decoder by its `format`; find columns with layout_find(). */
 extern const struct raw_format profileme_format;
 
