@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-	VERSION = WORD_DERIVED + 1,
+	PAYLOAD_VERSION = WORD_DERIVED + 1,
 	PMPC,
 	I_STAT,
 	PCTR_CTL,
@@ -117,7 +117,7 @@ static const struct register_column columns[] = {
 	{ "pal_offset", "In PAL mode, the offset into PALcode, with bit 0 set", PMPC, .mask = PAL_OFFSET_MASK,
 	  .needs = MODE_PAL << DERIVED_MODE },
 
-	REGISTER_WORD("version", VERSION, "Version of the payload"),
+	REGISTER_WORD("version", PAYLOAD_VERSION, "Version of the payload"),
 	REGISTER_WORD("pmpc", PMPC, "The PMPC register"),
 	REGISTER_BIT("pal", PMPC, PMPC_PAL, "The address is in PALcode"),
 	REGISTER_WORD("i_stat", I_STAT, "The I_STAT register; the fields below are as latched, stale or not"),
@@ -221,7 +221,7 @@ static bool read_words(G_GNUC_UNUSED const void *private, struct span payload, s
 	/* The first draft had a reserved word here. Later versions only append. */
 	if (version == 1 && payload.size == DRAFT_PAYLOAD_BYTES && load_uint(next, 4, false) == 0)
 		next += 4;
-	words[VERSION] = value_of_number(version);
+	words[PAYLOAD_VERSION] = value_of_number(version);
 	for (size_t word = PMPC; word <= PCTR_CTL; word++, next += 8)
 		words[word] = value_of_number(load_uint(next, 8, false));
 	words[WORD_DERIVED] =
