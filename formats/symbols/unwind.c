@@ -10,6 +10,7 @@ enum {
 	PC = UNWIND_REGISTER_COUNT, /* as a register number in the tables below */
 	UNUSED,
 	MAX_EXPRESSION_DEPTH = 16,
+	ARM64_SIGNAL_REGISTERS_OFFSET = 312, /* of x0 in the kernel's struct rt_sigframe */
 };
 
 struct unwinder {
@@ -214,6 +215,7 @@ static bool step_by_rule(struct walk *walk, const struct frame_rule *rule)
 	walk->known |= recovered;
 	if (!get_register(walk, rule->return_register, &pc))
 		return false;
+	walk->known &= ~BIT(rule->return_register); /* The call overwrote the caller's own. */
 	set_pc(walk, pc);
 	walk->is_interrupted = rule->is_signal_frame;
 	return true;
@@ -238,6 +240,41 @@ static bool step_by_frame_pointer(struct walk *walk)
 	set_pc(walk, pc);
 	walk->is_interrupted = false;
 	return true;
+}
+
+/*
+ * The signal trampoline in arm64's vdso has no rules. Its frame is recognised by its frame record, which
+ * repeats the x29 and x30 of the saved context.
+ */
+static bool step_over_arm64_signal(struct walk *walk)
+{
+	uint64_t context = walk->registers[walk->unwinder->stack_pointer] + ARM64_SIGNAL_REGISTERS_OFFSET;
+	uint64_t saved[PC + 1];
+	uint64_t record[2];
+	uint64_t frame;
+
+	if (walk->unwinder->machine != EM_AARCH64 || !get_register(walk, 29, &frame) ||
+	    frame < context + sizeof(saved) || !load(walk, frame, &record[0]) ||
+	    !load(walk, frame + 8, &record[1]))
+		return false;
+	for (unsigned number = 0; number <= PC; number++)
+		if (!load(walk, context + 8 * number, &saved[number]))
+			return false;
+	if (record[0] != saved[29] || record[1] != saved[30] || saved[31] <= frame)
+		return false;
+	for (unsigned number = 0; number < PC; number++)
+		set_register(walk, number, saved[number]);
+	set_pc(walk, saved[PC]);
+	walk->is_interrupted = true;
+	return true;
+}
+
+static bool step(struct walk *walk, struct code_place place)
+{
+	const struct frame_rule *rule =
+		place.source ? call_frames_find(place.source, walk->unwinder->machine, place.address) : NULL;
+
+	return rule ? step_by_rule(walk, rule) : step_over_arm64_signal(walk) || step_by_frame_pointer(walk);
 }
 
 static bool start_walk(struct walk *walk, const struct unwind_sample *sample)
@@ -271,21 +308,17 @@ size_t unwinder_unwind(struct unwinder *unwinder, const struct unwind_sample *sa
 		/* A return address outside all code shows that the walk has gone astray. */
 		if (!sample->find_code(sample->context, pc - !was_interrupted, &place) && count > 0)
 			break;
-		addresses[count] = pc + (was_interrupted && count > 0);
-		count++;
 
-		const struct frame_rule *rule =
-			place.source ? call_frames_find(place.source, unwinder->machine, place.address)
-				     : NULL;
-
-		if (!(rule ? step_by_rule(&walk, rule) : step_by_frame_pointer(&walk)) || !walk.registers[PC])
-			break;
-
-		/* Each call takes stack, but for an interrupted one whose return address is still in a
-		 * register. */
+		bool has_caller = step(&walk, place) && walk.registers[PC];
+		bool is_trampoline =
+			has_caller && walk.is_interrupted; /* It is returned to, but made no call. */
 		uint64_t caller_sp = walk.registers[unwinder->stack_pointer];
 
-		if (caller_sp < sp || caller_sp - walk.stack_address > walk.stack.size ||
+		addresses[count] = pc + (count > 0 && (was_interrupted || is_trampoline));
+		count++;
+		/* Each call takes stack, but for an interrupted one whose return address is still in a
+		 * register. */
+		if (!has_caller || (!is_trampoline && caller_sp < sp) ||
 		    (caller_sp == sp && (!was_interrupted || walk.registers[PC] == pc)))
 			break;
 	}

@@ -1,44 +1,71 @@
 /*
  * symbolize [OPTION...] BINARY: prints the frames of each link-time address on stdin, one line for each, as
- * "ADDRESS NAME SYSTEM_NAME FILE:LINE START_LINE" with tabs between. It lets tests compare with other tools.
+ * "ADDRESS NAME SYSTEM_NAME FILE:LINE START_LINE" with tabs between. With --unwind the addresses
+ * are those of the stack that snapshot.c wrote. It lets tests compare with other tools.
  */
 #include <stdio.h>
 
 #include "formats/symbols/elf_file.h"
-#include "formats/symbols/symbols.h"
+#include "formats/symbols/unwind.h"
+#include "tests/programs/symbols/snapshot.h"
 
-static uint64_t offset_of(const struct elf_file *file, uint64_t address)
+struct binary {
+	const struct elf_file *file;
+	struct symbol_source *source;
+};
+
+static bool find_code(void *context, uint64_t address, struct code_place *place)
 {
+	const struct binary *binary = context;
 	GElf_Phdr segment;
 
-	for (int i = 0; file && gelf_getphdr(file->elf, i, &segment); i++)
+	for (int i = 0; binary->file && gelf_getphdr(binary->file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-			return address - segment.p_vaddr + segment.p_offset;
-	return address;
+			*place = (struct code_place){ binary->source, address - segment.p_vaddr + segment.p_offset };
+	return true;
 }
 
-static void print_frames(struct symbol_source *source, const struct elf_file *file)
+static void print_frames(struct binary *binary, uint64_t address)
 {
-	char line[64];
+	struct code_place place = { 0 };
+	const struct symbol_frame *frames;
 
-	while (fgets(line, sizeof(line), stdin)) {
-		uint64_t address = g_ascii_strtoull(line, NULL, 16);
-		const struct symbol_frame *frames;
-		size_t count = symbol_source_lookup(source, offset_of(file, address), &frames);
+	find_code(binary, address, &place);
 
-		for (size_t i = 0; i < count; i++)
-			printf("%" PRIx64 "\t%s\t%s\t%s:%u\t%u\n", address, frames[i].name,
-			       frames[i].system_name, frames[i].file, frames[i].line, frames[i].start_line);
-	}
+	size_t count = place.source ? symbol_source_lookup(place.source, place.address, &frames) : 0;
+
+	for (size_t i = 0; i < count; i++)
+		printf("%" PRIx64 "\t%s\t%s\t%s:%u\t%u\n", address, frames[i].name, frames[i].system_name,
+		       frames[i].file, frames[i].line, frames[i].start_line);
+}
+
+static bool print_stack(struct binary *binary, const char *arch)
+{
+	g_autoptr(Unwinder) unwinder = unwinder_create(arch, NULL);
+	g_autofree struct snapshot *snapshot = g_new(struct snapshot, 1);
+	uint64_t addresses[64];
+
+	if (!unwinder || fread(snapshot, sizeof(*snapshot), 1, stdin) != 1)
+		return false;
+
+	struct unwind_sample sample = { snapshot->register_mask, snapshot->registers,
+					{ snapshot->stack, snapshot->stack_size }, find_code, binary };
+	size_t count = unwinder_unwind(unwinder, &sample, addresses, G_N_ELEMENTS(addresses));
+
+	for (size_t i = 0; i < count; i++)
+		print_frames(binary, addresses[i] - (i > 0));
+	return true;
 }
 
 int main(int argc, char **argv)
 {
 	g_autofree char *symfs = NULL;
+	g_autofree char *arch = NULL;
 	gboolean debuginfod = false;
 	const GOptionEntry entries[] = {
 		{ "symfs", 0, 0, G_OPTION_ARG_FILENAME, &symfs, "as in perfconv", "DIRECTORY" },
 		{ "debuginfod", 0, 0, G_OPTION_ARG_NONE, &debuginfod, "as in perfconv", NULL },
+		{ "unwind", 0, 0, G_OPTION_ARG_STRING, &arch, "unwind a snapshot", "ARCH" },
 		{ 0 },
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new("BINARY");
@@ -54,14 +81,20 @@ int main(int argc, char **argv)
 	g_autoptr(SymbolLocator) locator = symbol_locator_create(&options, &(struct recording_facts){ 0 });
 	g_autofree char *path = g_canonicalize_filename(argv[1], NULL);
 	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
-	struct binary_identity binary = { .path = path,
+	struct binary_identity identity = { .path = path,
 					  .build_id = file ? file->build_id : (struct span){ 0 } };
-	g_autoptr(SymbolSource) source = symbol_source_open(locator, &binary, &error);
+	g_autoptr(SymbolSource) source = symbol_source_open(locator, &identity, &error);
 
 	if (!source) {
 		g_printerr("symbolize: %s\n", error->message);
 		return 1;
 	}
-	print_frames(source, file);
+
+	struct binary binary = { file, source };
+
+	if (arch)
+		return !print_stack(&binary, arch);
+	for (char line[64]; fgets(line, sizeof(line), stdin);)
+		print_frames(&binary, g_ascii_strtoull(line, NULL, 16));
 	return 0;
 }
