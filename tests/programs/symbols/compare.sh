@@ -12,11 +12,11 @@ addresses() {
 	}'
 }
 
-# Both print "ADDRESS NAME FILE:LINE START_LINE" for each frame that has a line. The real function goes without
+# Both print "ADDRESS NAME FILE:LINE START_LINE" for each inlined call or line. The real function goes without
 # its name, since the tools choose differently among aliases.
 without_real_names() {
 	awk -F'\t' -v OFS='\t' 'function flush(is_inlined) {
-		if (NR > 1 && place !~ /^(\?\?)?:0$/) print address, is_inlined ? name : "-", place, start
+		if (is_inlined || (NR > 1 && place !~ /:0$/)) print address, is_inlined ? name : "-", place, start
 	}
 	{ flush($1 == address); address = $1 ""; name = $2; place = $3; start = $4 }
 	END { flush(0) }'
@@ -41,4 +41,19 @@ same_as_llvm() {
 	our_frames "$1" <addresses.txt >ours.txt
 	llvm_frames "$1" <addresses.txt >llvm.txt
 	same_lines ours.txt llvm.txt
+}
+
+# same_stubs OBJDUMP BINARY: ours are the ones that objdump gives.
+same_stubs() {
+	"$1" -d "$2" | sed -n 's/^0*\([0-9a-f]*\) <\([a-z_]*@plt\)>:$/\1\t\2/p' >stubs.txt
+	cut -f1 stubs.txt | symbolize "$2" | cut -f1,2 >our-stubs.txt
+	same_lines our-stubs.txt stubs.txt
+}
+
+# unwinds ARCH BINARY [EMULATOR]: the stack of snapshot.c is whole, but for the C library's own functions.
+unwinds() {
+	"${@:3}" "./$2" >snapshot.bin
+	symbolize --unwind "$1" "$2" <snapshot.bin | cut -f2 >stack.txt
+	equal "$(grep -Ex 'leaf|compare|realigned|handler|interrupted|ends_in_call|main|_start' stack.txt | xargs)" \
+		"leaf compare realigned handler interrupted ends_in_call main _start"
 }
