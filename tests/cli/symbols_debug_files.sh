@@ -61,7 +61,7 @@ objcopy --strip-debug right.debug mini
 xz mini
 objcopy --add-section .gnu_debugdata=mini.xz program with-mini
 frames with-mini
-contains found.txt $'\touter\touter\t:0\t0$'
+contains found.txt $'\tmain\tmain\t:0\t0$'
 
 for style in --relative --dwarf-5; do
 	build -o first

@@ -1,9 +1,11 @@
-/* The rules for overlaps, aliases and mangled names, and the parsers of symbols in text and from simpleperf. */
+/* The rules for overlaps, aliases and mangled names, and the parsers of symbols in text and from simpleperf.
+ */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 
 #include <cmocka.h>
+#undef fail /* The project has its own. */
 
 #include "formats/symbols/simpleperf.h"
 #include "formats/symbols/symbol_lists.h"
@@ -135,7 +137,8 @@ static void later_jit_code_replaces_earlier(void **state G_GNUC_UNUSED)
 	symbol_table_deinit(&table);
 }
 
-static const char *embedded_name(struct embedded_symbols *embedded, struct binary_identity binary, uint64_t address)
+static const char *embedded_name(struct embedded_symbols *embedded, struct binary_identity binary,
+				 uint64_t address)
 {
 	uint64_t bias = 0;
 	const struct symbol_table *table = embedded_symbols_find(embedded, &binary, &bias);
@@ -159,10 +162,14 @@ static void simpleperf_features_place_their_symbols(void **state G_GNUC_UNUSED)
 			struct binary_identity binary = { .path = "/a" };
 			bool is_whole = size == features[kind].size;
 
-			assert_int_equal(embedded_symbols_add(&embedded, kind, (struct span){ features[kind].data, size }, NULL),
+			assert_int_equal(embedded_symbols_add(&embedded, kind,
+							      (struct span){ features[kind].data, size },
+							      NULL),
 					 is_whole);
-			assert_string_equal(embedded_name(&embedded, binary, 0x1013), is_whole ? "f" : "no table");
-			assert_string_equal(embedded_name(&embedded, binary, 0x1014), is_whole ? "?" : "no table");
+			assert_string_equal(embedded_name(&embedded, binary, 0x1013),
+					    is_whole ? "f" : "no table");
+			assert_string_equal(embedded_name(&embedded, binary, 0x1014),
+					    is_whole ? "?" : "no table");
 			embedded_symbols_deinit(&embedded);
 		}
 	}
@@ -175,11 +182,15 @@ static void simpleperf_records_are_joined(void **state G_GNUC_UNUSED)
 
 	assert_false(embedded_symbols_add(&embedded, EMBEDDED_SYMBOL, symbol, NULL));
 	assert_true(embedded_symbols_add(&embedded, EMBEDDED_DSO,
-					 BYTES("\2\0\0\0\0\0\0\0\7\0\0\0\0\0\0\0\0\x30\0\0\0\0\0\0/a\0"), NULL));
+					 BYTES("\2\0\0\0\0\0\0\0\7\0\0\0\0\0\0\0\0\x30\0\0\0\0\0\0/a\0"),
+					 NULL));
 	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SYMBOL, symbol, NULL));
-	assert_string_equal(embedded_name(&embedded, (struct binary_identity){ .path = "/a", .map_pgoff = 0x500 }, 0x510), "f");
+	assert_string_equal(
+		embedded_name(&embedded, (struct binary_identity){ .path = "/a", .map_pgoff = 0x500 }, 0x510),
+		"f");
 
-	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT, BYTES("\1\x80\0\0\0\0\0\0\6\0\0\0001 T"), NULL));
+	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT, BYTES("\1\x80\0\0\0\0\0\0\6\0\0\0001 T"),
+					 NULL));
 	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT, BYTES(" k\n\0\0"), NULL));
 	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT_END, BYTES(""), NULL));
 	assert_true(span_equal(buffer_span(&embedded.kallsyms), BYTES("1 T k\n")));

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include <cmocka.h>
+#undef fail /* The project has its own. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -47,15 +48,18 @@ static const char *write_file(struct scene *scene, const char *name, struct span
 	const char *path = keep(scene, g_build_filename(scene->directory, name, NULL));
 
 	assert_int_equal(g_mkdir_with_parents(keep(scene, g_path_get_dirname(path)), 0700), 0);
-	assert_true(g_file_set_contents_full(path, (const char *)content.data, content.size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+	assert_true(g_file_set_contents(path, (const char *)content.data, content.size, NULL));
 	return path;
 }
 
-static const char *write_cached(struct scene *scene, struct span build_id, const char *member, struct span content)
+static const char *write_cached(struct scene *scene, struct span build_id, const char *member,
+				struct span content)
 {
 	const char *hex = (const char *)text_to_hex(build_id, &scene->arena).data;
 
-	return write_file(scene, keep(scene, g_strdup_printf("cache/.build-id/%.2s/%s/%s", hex, hex + 2, member)), content);
+	return write_file(scene,
+			  keep(scene, g_strdup_printf("cache/.build-id/%.2s/%s/%s", hex, hex + 2, member)),
+			  content);
 }
 
 static void find_main(struct scene *scene)
@@ -84,11 +88,16 @@ static int set_up(void **state)
 	scene->program = arena_copy(&scene->arena, buffer_span(&program));
 	scene->directory = g_dir_make_tmp(NULL, NULL);
 	scene->jit_map = g_strdup_printf("/tmp/perf-%d.map", getpid());
-	scene->options = (struct symbol_options){ .level = SYMBOLS_LINES,
-		.buildid_dir = keep(scene, g_build_filename(scene->directory, "cache", NULL)) };
-	scene->facts = (struct recording_facts){ .hostname = scene->host.nodename, .kernel_release = scene->host.release,
-						 .written_at = { time(NULL) + 100, 0 }, .owner = getuid() };
-	scene->binary = (struct binary_identity){ .path = write_file(scene, "program", scene->program), .pid = getpid() };
+	scene->options = (struct symbol_options){
+		.level = SYMBOLS_LINES,
+		.buildid_dir = keep(scene, g_build_filename(scene->directory, "cache", NULL))
+	};
+	scene->facts = (struct recording_facts){ .hostname = scene->host.nodename,
+						 .kernel_release = scene->host.release,
+						 .written_at = { time(NULL) + 100, 0 },
+						 .owner = getuid() };
+	scene->binary = (struct binary_identity){ .path = write_file(scene, "program", scene->program),
+						  .pid = getpid() };
 	find_main(scene);
 	return 0;
 }
@@ -256,7 +265,8 @@ static void a_jit_map_must_be_from_the_recording(void **state)
 	assert_int_equal(symlink(target, scene->jit_map), 0);
 	assert_holds(look_up(scene, 0x1000), "symbolic link");
 
-	assert_true(unlink(scene->jit_map) == 0 && g_file_set_contents(scene->jit_map, "1000 10 jitted\n", -1, NULL));
+	assert_true(unlink(scene->jit_map) == 0 &&
+		    g_file_set_contents(scene->jit_map, "1000 10 jitted\n", -1, NULL));
 	assert_string_equal(look_up(scene, 0x1000), "jitted");
 	if (chown(scene->jit_map, getuid() + 1, -1) == 0) { /* Only root can give a file away. */
 		assert_holds(look_up(scene, 0x1000), "another user");
@@ -337,7 +347,8 @@ static void a_module_must_lie_where_it_was_recorded(void **state)
 
 	scene->facts.kernel_release = "0.1";
 	scene->options.kallsyms = write_file(scene, "given", record_kernel(scene));
-	scene->binary = (struct binary_identity){ .kind = BINARY_MODULE, .path = "[snd_hda]", .map_start = 0x90000 };
+	scene->binary =
+		(struct binary_identity){ .kind = BINARY_MODULE, .path = "[snd_hda]", .map_start = 0x90000 };
 	assert_string_equal(look_up(scene, 0x90010), "probe");
 	scene->binary.path = "/lib/modules/0.1/snd-hda.ko.xz";
 	assert_string_equal(look_up(scene, 0x90010), "probe");

@@ -35,7 +35,8 @@ int main(int argc, char **argv)
 	int file = open(argv[1], O_RDONLY);
 	int log = open(argv[2], O_WRONLY | O_CREAT | O_APPEND, 0600);
 	int server = socket(AF_INET, SOCK_STREAM, 0);
-	struct pollfd waits[] = { { .fd = STDIN_FILENO, .events = POLLIN }, { .fd = server, .events = POLLIN } };
+	struct pollfd waits[] = { { .fd = STDIN_FILENO, .events = POLLIN },
+				  { .fd = server, .events = POLLIN } };
 
 	if (bind(server, (struct sockaddr *)&address, size) != 0 || listen(server, 8) != 0 ||
 	    getsockname(server, (struct sockaddr *)&address, &size) != 0)

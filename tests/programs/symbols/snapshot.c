@@ -1,6 +1,7 @@
 /*
- * Writes its own registers and stack to stdout, from below a signal handler, a library call, a realigned stack
- * and a call that ends its function. It runs on x86-64 and arm64, also under an emulator, where perf cannot.
+ * Writes its own registers and stack to stdout, from below a signal handler, a library call, a realigned
+ * stack and a call that ends its function. It runs on x86-64 and arm64, also under an emulator, where perf
+ * cannot.
  */
 #define _GNU_SOURCE
 #include <signal.h>
@@ -27,8 +28,9 @@ static void write_snapshot(int number, siginfo_t *information, void *context)
 	snapshot.registers[31] = machine->sp;
 	snapshot.registers[32] = machine->pc;
 #else
-	static const int order[] = { REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_RIP,
-				     REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15 };
+	static const int order[] = { REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI,
+				     REG_RBP, REG_RSP, REG_RIP, REG_R8,	 REG_R9,  REG_R10,
+				     REG_R11, REG_R12, REG_R13, REG_R14, REG_R15 };
 	const uint8_t *stack = (const uint8_t *)machine->gregs[REG_RSP];
 
 	snapshot.register_mask = 0xff01ff;

@@ -21,7 +21,8 @@ static bool find_code(void *context, uint64_t address, struct code_place *place)
 
 	for (int i = 0; binary->file && gelf_getphdr(binary->file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-			*place = (struct code_place){ binary->source, address - segment.p_vaddr + segment.p_offset };
+			*place = (struct code_place){ binary->source,
+						      address - segment.p_vaddr + segment.p_offset };
 	return true;
 }
 
@@ -48,8 +49,11 @@ static bool print_stack(struct binary *binary, const char *arch)
 	if (!unwinder || fread(snapshot, sizeof(*snapshot), 1, stdin) != 1)
 		return false;
 
-	struct unwind_sample sample = { snapshot->register_mask, snapshot->registers,
-					{ snapshot->stack, snapshot->stack_size }, find_code, binary };
+	struct unwind_sample sample = { snapshot->register_mask,
+					snapshot->registers,
+					{ snapshot->stack, snapshot->stack_size },
+					find_code,
+					binary };
 	size_t count = unwinder_unwind(unwinder, &sample, addresses, G_N_ELEMENTS(addresses));
 
 	for (size_t i = 0; i < count; i++)
@@ -82,7 +86,7 @@ int main(int argc, char **argv)
 	g_autofree char *path = g_canonicalize_filename(argv[1], NULL);
 	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
 	struct binary_identity identity = { .path = path,
-					  .build_id = file ? file->build_id : (struct span){ 0 } };
+					    .build_id = file ? file->build_id : (struct span){ 0 } };
 	g_autoptr(SymbolSource) source = symbol_source_open(locator, &identity, &error);
 
 	if (!source) {
