@@ -211,20 +211,55 @@ struct elf_file *search_debug_file(const struct symbol_locator *locator, const s
 	return found ?: search_servers(locator, file->build_id, true);
 }
 
+/* DWARF 5's form of the link. Both files have the section, with one checksum. */
+static struct span read_supplement_link(const struct elf_file *file, const char **name)
+{
+	struct reader link = reader_over(elf_file_section_bytes(file, ".debug_sup"), false);
+
+	read_bytes(&link, 3); /* the version, and whether this is the supplement */
+	*name = read_string(&link);
+	return read_bytes(&link, read_uleb(&link));
+}
+
+static struct elf_file *open_supplement(const char *path, struct span checksum)
+{
+	g_autoptr(ElfFile) file = path ? elf_file_open(path, NULL) : NULL;
+	const char *name;
+
+	return span_equal(read_supplement_link(file, &name), checksum) ? g_steal_pointer(&file) : NULL;
+}
+
+/* A relative name starts from the file itself, not from the symbolic link by which it was found. */
+static char *path_beside(const struct elf_file *file, const char *name)
+{
+	g_autofree char *real_path = file->path ? realpath(file->path, NULL) : NULL;
+	g_autofree char *directory = g_path_get_dirname(real_path ?: "/");
+
+	return g_canonicalize_filename(name, directory);
+}
+
 struct elf_file *search_shared_debug_file(const struct symbol_locator *locator, const struct elf_file *file)
 {
+	const char *name;
+	struct span checksum = read_supplement_link(file, &name);
+
+	if (checksum.size) {
+		g_autofree char *path = path_beside(file, name);
+		g_autofree char *in_symfs = path_in_symfs(locator, path);
+
+		return open_supplement(in_symfs, checksum) ?: open_supplement(path, checksum);
+	}
+
 	struct reader link = reader_over(elf_file_section_bytes(file, ".gnu_debugaltlink"), false);
-	const char *name = read_string(&link);
+
+	name = read_string(&link);
+
 	struct span build_id = read_bytes(&link, link.cursor.left);
 
-	if (!build_id.size || !file->path)
+	if (!build_id.size)
 		return NULL;
 
-	/* A relative name starts from the file itself, not from the link by which it was found. */
-	g_autofree char *real_path = realpath(file->path, NULL);
-	g_autofree char *directory = g_path_get_dirname(real_path ?: file->path);
-	g_autofree char *path =
-		g_canonicalize_filename(name, g_path_is_absolute(directory) ? directory : "/");
+	g_autofree char *path = path_beside(file, name);
 	struct elf_file *found = search_path(locator, path, build_id);
 
 	if (!found)
