@@ -19,7 +19,9 @@ static struct call_frames *create(const struct elf_file *file)
 {
 	struct call_frames *frames = g_new0(struct call_frames, 1);
 
-	frames->eh_frame = dwarf_getcfi_elf(file->elf);
+	/* Falling back on the program headers makes libelf leak the sections that it has read. */
+	if (elf_file_has_section(file, ".eh_frame") || !file->header.e_shnum)
+		frames->eh_frame = dwarf_getcfi_elf(file->elf);
 	interner_init(&frames->addresses, sizeof(uint64_t));
 	frames->rules = g_ptr_array_new();
 	return frames;

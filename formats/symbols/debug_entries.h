@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "formats/symbols/debug_forms.h"
 #include "formats/symbols/range_index.h"
-#include "formats/symbols/reader.h"
 #include "formats/symbols/section.h"
 #include "formats/util/arena.h"
 
@@ -54,23 +54,11 @@ enum attribute {
 	AT_IGNORED,
 };
 
-struct value {
-	uint64_t number; /* For DW_FORM_string, the address of the text. */
-	uint32_t form;
-};
-
 struct entry {
 	uint32_t tag; /* 0 ends a list of children */
 	bool has_children;
 	uint32_t present; /* a bit for each attribute */
 	struct value values[AT_IGNORED + 1];
-};
-
-/* What the sizes of forms depend on. */
-struct encoding {
-	uint8_t version;
-	uint8_t offset_size;
-	uint8_t address_size;
 };
 
 struct unit {
@@ -123,7 +111,6 @@ bool debug_file_table_at(const struct debug_file *file, enum debug_section secti
 /* The unit that starts at `offset`, for the life of the file, or NULL. */
 struct unit *debug_file_unit_at(struct debug_file *file, uint64_t offset);
 
-struct value read_value(struct reader *reader, struct encoding encoding, uint64_t form);
 /* Reads the next entry. With `code_only` it keeps attributes only of functions and inlined calls. */
 bool unit_read_entry(const struct unit *unit, struct reader *reader, bool code_only, struct entry *entry);
 bool reference_read(struct reference reference, struct entry *entry);

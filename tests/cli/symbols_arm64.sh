@@ -6,7 +6,7 @@
 need aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump qemu-aarch64 llvm-addr2line nm
 
 for flags in -fomit-frame-pointer -mbranch-protection=standard; do
-	aarch64-linux-gnu-gcc -O2 $flags -static "$PROGRAMS/snapshot.c" -o program
+	aarch64-linux-gnu-gcc -O2 $flags -D_GNU_SOURCE -static "$PROGRAMS/snapshot.c" -o program
 	unwinds aarch64 program qemu-aarch64
 
 	aarch64-linux-gnu-gcc -O2 -g $flags -ffunction-sections -Wl,--gc-sections "$PROGRAMS/inlines.c" -o program

@@ -10,6 +10,6 @@ for flags in -O2 "-O2 -g -fno-asynchronous-unwind-tables -fno-unwind-tables" \
 	# arm64's leaf functions keep no frame record.
 	[[ $(uname -m) == x86_64 || $flags != -O0* ]] || continue
 	# shellcheck disable=SC2086
-	gcc $flags -static "$PROGRAMS/snapshot.c" -o program
+	gcc $flags -D_GNU_SOURCE -static "$PROGRAMS/snapshot.c" -o program
 	unwinds "$(uname -m)" program
 done

@@ -3,7 +3,6 @@
  * stack and a call that ends its function. It runs on x86-64 and arm64, also under an emulator, where perf
  * cannot.
  */
-#define _GNU_SOURCE
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
