@@ -29,7 +29,7 @@ stand_in peers/perf "echo $PWD/peers"
 }
 
 fails 1 'perf2proto failed on small: out of luck' bench '^time .* small'
-contains fails.out '\| perf2sqlite \| small \| [0-9.]+ s \| perf-script \| [0-9.]+ s \| at least 2 \| [0-9.]+ \|'
+contains fails.out '\| perf2sqlite \| small \| [0-9.]+ s, [0-9]+ MB \| perf-script \| [0-9.]+ s, [0-9]+ MB \| at least 2 \| [0-9.]+ \|'
 # In turn: it wrote nothing, it exited with 1, its input was not made, and it does not exist.
 for program in sqlite2perf perf2proto proto2perf perf2pprof; do
 	contains fails.out "\| $program \| small \| FAILED \|.*\| at least 2 \| +\| +\|$"

@@ -131,7 +131,9 @@ measure() {
 		status=1
 		tail -n 5 "$OUTPUTS/log" | sed "s/^/$tool failed on $input: /" >&2
 	elif [[ $tool == "$source"+* ]]; then
+		# The second step of a pair stands for both.
 		((microseconds[$key] += ${microseconds[$source $input]}))
+		((${kibibytes[$key]} > ${kibibytes[$source $input]})) || kibibytes[$key]=${kibibytes[$source $input]}
 	fi
 }
 
@@ -164,7 +166,7 @@ figure() {
 	if [[ ${problem[$2]:-} ]]; then
 		echo "${problem[$2]}"
 	elif [[ $1 == time ]]; then
-		printf '%.3f s\n' "$(value "$@")"
+		printf '%.3f s, %.0f MB\n' "$(value "$@")" "$(value memory "$2")"
 	else
 		printf '%.1f MB\n' "$(value "$@")"
 	fi
@@ -173,7 +175,7 @@ figure() {
 # row MEASURE OURS INPUT PEER GOAL. For time and memory the ratio is the peer's over ours, and GOAL is its least. For
 # size it is ours over the peer's, and GOAL is its most, with 1 MB to spare.
 row() {
-	local measure=$1 ours="$2 $3" peer="$4 $3" goal="at least $5" verdict='| '
+	local measure=$1 ours="$2 $3" peer="$4 $3" goal="at least $5" verdict='|'
 	[[ "$1 $2 $3 $4" =~ ${BENCH_ONLY:-.} ]] && have_input "$3" || return 0
 	measure "$2" "$3"
 	measure "$4" "$3"
