@@ -15,6 +15,15 @@ static inline bool moment_before(struct moment a, struct moment b)
 	return a.time < b.time || (a.time == b.time && a.seq < b.seq);
 }
 
+/* For sorting structures that start with their moment. */
+static inline int moment_compare(const void *a, const void *b)
+{
+	const struct moment *first = a;
+	const struct moment *second = b;
+
+	return moment_before(*second, *first) - moment_before(*first, *second);
+}
+
 /* Times can order a recording only if samples and side-band records all have them. */
 static inline bool recording_is_timed(const struct recording *recording)
 {

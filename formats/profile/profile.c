@@ -4,7 +4,7 @@
 
 struct profile *profile_create(void)
 {
-	struct profile *profile = g_new(struct profile, 1);
+	struct profile *profile = g_new0(struct profile, 1);
 
 	interner_init(&profile->strings, 0);
 	profile->mappings = g_array_new(false, false, sizeof(struct profile_mapping));
@@ -29,19 +29,22 @@ void profile_destroy(struct profile *profile)
 	interner_deinit(&profile->functions);
 	interner_deinit(&profile->frame_lists);
 	g_array_unref(profile->location_frames);
+	buffer_deinit(&profile->scratch);
 	g_free(profile);
 }
 
 uint32_t profile_add_string(struct profile *profile, struct span text)
 {
-	auto_arena scratch = { 0 };
+	auto_arena repaired = { 0 };
 
 	if (text.size == 0)
 		return 0;
-	text = text_make_valid(text, &scratch);
+	text = text_make_valid(text, &repaired);
 
-	g_autofree char *terminated = g_strndup((const char *)text.data, text.size);
+	uint8_t *terminated = buffer_reserve(&profile->scratch, text.size + 1);
 
+	memcpy(terminated, text.data, text.size);
+	terminated[text.size] = 0;
 	return interner_add(&profile->strings, terminated, text.size + 1);
 }
 
@@ -50,11 +53,9 @@ uint32_t profile_add_mapping(struct profile *profile, struct profile_mapping map
 	return g_array_append_val(profile->mappings, mapping)->len;
 }
 
-void profile_set_frames(struct profile *profile, uint32_t location, const struct profile_frame *frames,
-			size_t count)
+void profile_set_frame_list(struct profile *profile, uint32_t location, uint32_t frame_list)
 {
 	if (location > profile->location_frames->len)
 		g_array_set_size(profile->location_frames, profile->locations.count);
-	g_array_index(profile->location_frames, uint32_t, location - 1) =
-		count ? interner_add(&profile->frame_lists, frames, count * sizeof(*frames)) : 0;
+	g_array_index(profile->location_frames, uint32_t, location - 1) = frame_list;
 }

@@ -11,8 +11,9 @@
 enum mapping_flag {
 	MAPPING_HAS_FUNCTIONS = 1 << 0,
 	MAPPING_HAS_LINES = 1 << 1,  /* with files and inlined calls */
-	MAPPING_DISTRUSTED = 1 << 2, /* the file at its path was not the one that ran */
+	MAPPING_DISTRUSTED = 1 << 2, /* the file at its path was missing, or not the one that ran */
 	MAPPING_KERNEL = 1 << 3,
+	MAPPING_MAIN = 1 << 4, /* a pprof input had it first */
 };
 
 /* One binary, however many processes mapped it. A location's file offset is address - start + file_offset. */
@@ -60,9 +61,11 @@ struct profile {
 
 	/* Names. They are added after the stacks, and a location may have none. */
 	struct interner functions; /* struct profile_function */
-	struct interner
-		frame_lists; /* arrays of struct profile_frame: inlined calls first, the real function last */
+	/* Arrays of struct profile_frame: inlined calls first, the real function last. */
+	struct interner frame_lists;
 	GArray *location_frames; /* uint32_t frame list id, by location id - 1; may be short */
+
+	struct buffer scratch;
 };
 
 struct profile *profile_create(void);
@@ -75,8 +78,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_destroy)
 uint32_t profile_add_string(struct profile *profile, struct span text);
 /* Always adds a new one. */
 uint32_t profile_add_mapping(struct profile *profile, struct profile_mapping mapping);
-void profile_set_frames(struct profile *profile, uint32_t location, const struct profile_frame *frames,
-			size_t count);
+void profile_set_frame_list(struct profile *profile, uint32_t location, uint32_t frame_list);
+
+static inline uint32_t profile_add_frame_list(struct profile *profile, const struct profile_frame *frames,
+					      size_t count)
+{
+	return count ? interner_add(&profile->frame_lists, frames, count * sizeof(*frames)) : 0;
+}
+
+static inline void profile_set_frames(struct profile *profile, uint32_t location,
+				      const struct profile_frame *frames, size_t count)
+{
+	profile_set_frame_list(profile, location, profile_add_frame_list(profile, frames, count));
+}
 
 static inline uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address)
 {

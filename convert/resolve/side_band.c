@@ -1,0 +1,209 @@
+#include "convert/resolve/side_band.h"
+
+#include "formats/perf/codec.h"
+#include "formats/perf/features.h"
+
+struct deferred_key {
+	int64_t tid;
+	uint64_t cookie;
+};
+
+/* simpleperf's symbols wait for the locator, which cannot be made before the kernel's map is known. */
+struct embedded {
+	enum embedded_kind kind;
+	struct span bytes;
+};
+
+struct reading {
+	struct side_band *side_band;
+	struct codec *codec;
+	GArray *embedded;
+	struct arena arena;
+};
+
+static void reading_deinit(struct reading *reading)
+{
+	codec_destroy(reading->codec);
+	g_array_unref(reading->embedded);
+	arena_deinit(&reading->arena);
+}
+
+static void add_deferred_chain(struct side_band *side_band, struct row row)
+{
+	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1), row_number(row, "cookie") };
+	struct span ips = row_bytes(row, "ips");
+
+	if (ips.size == 0)
+		return;
+
+	uint32_t id = interner_add(&side_band->deferred_keys, &key, sizeof(key));
+
+	g_array_set_size(side_band->deferred_chain_of_key, side_band->deferred_keys.count);
+	g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1) =
+		interner_add(&side_band->deferred_chains, ips.data, ips.size);
+}
+
+static void add_row(struct side_band *side_band, const struct record *record, struct row row)
+{
+	threads_add(side_band->threads, record, row);
+	if (record->type == RECORD_HEADER_BUILD_ID)
+		binaries_add_build_id(&side_band->binaries, record->misc, row);
+	else if (record->type == RECORD_CALLCHAIN_DEFERRED)
+		add_deferred_chain(side_band, row);
+	else if (record->type == RECORD_CGROUP)
+		g_hash_table_insert(side_band->cgroups, g_memdup2(&row_cell(row, "id")->number, sizeof(uint64_t)),
+				    row_dup_original_text(row, "path"));
+	else if (record->type != RECORD_COMM)
+		spaces_add(&side_band->spaces, record, row, moment_of_side_band(side_band->timed, record, row));
+}
+
+static void keep_embedded(struct reading *reading, enum embedded_kind kind, struct span bytes)
+{
+	struct embedded embedded = { kind, bytes };
+
+	g_array_append_val(reading->embedded, embedded);
+}
+
+static void add_record(struct reading *reading, const struct record *record)
+{
+	static const enum embedded_kind embedded_kinds[] = { EMBEDDED_KALLSYMS, EMBEDDED_DSO, EMBEDDED_SYMBOL,
+							     EMBEDDED_SPLIT, EMBEDDED_SPLIT_END };
+	struct row row;
+
+	switch (record->type) {
+	case RECORD_SIMPLEPERF_KERNEL_SYMBOL ... RECORD_SIMPLEPERF_SPLIT_END:
+		keep_embedded(reading, embedded_kinds[record->type - RECORD_SIMPLEPERF_KERNEL_SYMBOL],
+			      arena_copy(&reading->arena, record->body));
+		break;
+	case RECORD_MMAP:
+	case RECORD_MMAP2:
+	case RECORD_COMM:
+	case RECORD_FORK:
+	case RECORD_KSYMBOL:
+	case RECORD_CGROUP:
+	case RECORD_CALLCHAIN_DEFERRED:
+	case RECORD_HEADER_BUILD_ID:
+		if (codec_decode(reading->codec, record, &row, NULL))
+			add_row(reading->side_band, record, row);
+	}
+}
+
+static void add_features(struct reading *reading, const struct recording *recording)
+{
+	GBytes *files = recording->features[FEATURE_SIMPLEPERF_FILE].body;
+	GBytes *newer_files = recording->features[FEATURE_SIMPLEPERF_FILE2].body;
+	struct row ids;
+
+	if (files)
+		keep_embedded(reading, EMBEDDED_FILE_FEATURE, span_of_bytes(files));
+	if (newer_files)
+		keep_embedded(reading, EMBEDDED_FILE2_FEATURE, span_of_bytes(newer_files));
+	if (!feature_decode(recording, FEATURE_BUILD_ID, &reading->arena, &ids, NULL))
+		return;
+	for (size_t i = 0; i < row_group_size(ids, "entries"); i++) {
+		struct row entry = row_group_item(ids, "entries", i);
+
+		binaries_add_build_id(&reading->side_band->binaries, row_number(entry, "misc"), entry);
+	}
+}
+
+static struct symbol_locator *create_locator(const struct reading *reading, const struct recording *recording,
+					     const struct symbol_options *options, struct diagnostics *diagnostics)
+{
+	const struct binaries *binaries = &reading->side_band->binaries;
+	const struct binary *kernel = binaries->kernel.binary;
+	g_autofree char *hostname = feature_dup_text(recording, FEATURE_HOSTNAME);
+	g_autofree char *release = feature_dup_text(recording, FEATURE_OSRELEASE);
+	struct recording_facts facts = {
+		.hostname = hostname,
+		.kernel_release = release,
+		.kernel_build_id = kernel ? kernel->identity.build_id : (struct span){ 0 },
+		.kernel_reference_symbol = binaries->kernel_reference_symbol[0] ? binaries->kernel_reference_symbol : NULL,
+		.kernel_reference_address = kernel ? kernel->file_offset : 0,
+		.kallsyms_copy = recording->origin.kallsyms_path,
+		.written_at = recording->origin.written_at,
+		.owner = recording->origin.owner,
+	};
+	struct symbol_locator *locator = symbol_locator_create(options, &facts);
+
+	for (size_t i = 0; i < reading->embedded->len; i++) {
+		const struct embedded *embedded = &g_array_index(reading->embedded, struct embedded, i);
+
+		if (!symbol_locator_add_embedded(locator, embedded->kind, embedded->bytes, NULL))
+			diagnostics_add(diagnostics, "damaged_symbols", 1, "symbols inside the recording are damaged");
+	}
+	return locator;
+}
+
+static bool read_source(struct side_band *side_band, struct source *source, const struct symbol_options *options,
+			struct diagnostics *diagnostics, GError **error)
+{
+	__attribute__((cleanup(reading_deinit))) struct reading reading = {
+		.side_band = side_band,
+		.codec = codec_create(source->recording),
+		.embedded = g_array_new(false, false, sizeof(struct embedded)),
+	};
+	GError *failure = NULL;
+	struct record record;
+
+	if (!source_rewind(source, PASS_SIDE_BAND, error))
+		return false;
+	while (source_next(source, &record, &failure))
+		add_record(&reading, &record);
+	if (failure) {
+		g_propagate_error(error, failure);
+		return false;
+	}
+	add_features(&reading, source->recording);
+	threads_finish(side_band->threads);
+	binaries_finish(&side_band->binaries);
+	spaces_finish(&side_band->spaces);
+	side_band->locator = create_locator(&reading, source->recording, options, diagnostics);
+	return true;
+}
+
+struct side_band *side_band_create(struct source *source, const struct symbol_options *options,
+				   struct diagnostics *diagnostics, GError **error)
+{
+	g_autoptr(SideBand) side_band = g_new0(struct side_band, 1);
+
+	side_band->timed = recording_is_timed(source->recording);
+	side_band->threads = threads_create(source->recording);
+	binaries_init(&side_band->binaries);
+	spaces_init(&side_band->spaces, &side_band->binaries);
+	side_band->cgroups = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+	interner_init(&side_band->deferred_keys, sizeof(struct deferred_key));
+	interner_init(&side_band->deferred_chains, 0);
+	side_band->deferred_chain_of_key = g_array_new(false, false, sizeof(uint32_t));
+	return read_source(side_band, source, options, diagnostics, error) ? g_steal_pointer(&side_band) : NULL;
+}
+
+void side_band_destroy(struct side_band *side_band)
+{
+	if (!side_band)
+		return;
+	threads_destroy(side_band->threads);
+	spaces_deinit(&side_band->spaces);
+	binaries_deinit(&side_band->binaries);
+	symbol_locator_destroy(side_band->locator);
+	g_hash_table_unref(side_band->cgroups);
+	interner_deinit(&side_band->deferred_keys);
+	interner_deinit(&side_band->deferred_chains);
+	g_array_unref(side_band->deferred_chain_of_key);
+	g_free(side_band);
+}
+
+const char *side_band_cgroup(const struct side_band *side_band, uint64_t id)
+{
+	return g_hash_table_lookup(side_band->cgroups, &id);
+}
+
+struct span side_band_deferred_chain(const struct side_band *side_band, int32_t tid, uint64_t cookie)
+{
+	struct deferred_key key = { tid, cookie };
+	uint32_t id = interner_find(&side_band->deferred_keys, &key, sizeof(key));
+
+	if (!id)
+		return (struct span){ 0 };
+	return interner_key(&side_band->deferred_chains, g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1));
+}

@@ -1,0 +1,291 @@
+#include "convert/resolve/stacks.h"
+
+#include "formats/perf/features.h"
+#include "formats/symbols/unwind.h"
+
+enum {
+	CACHE_BITS = 16,
+	MAX_UNWOUND_FRAMES = 8192, /* a copied stack has under 64 KiB */
+	REGS_ABI_64 = 2,
+};
+
+struct cached_location {
+	uint64_t ip;
+	space_id space;
+	uint32_t location;
+};
+
+struct stack_builder {
+	struct side_band *side_band;
+	struct symbol_files *files;
+	struct profile *profile;
+	bool big_endian;
+	uint64_t call_distance;	   /* what moves a return address of a recorded chain into its call */
+	struct unwinder *unwinder; /* NULL if we cannot unwind this architecture */
+	uint8_t *precise_events;   /* by event index */
+
+	uint64_t not_unwound;
+	uint64_t missing_deferred_chains;
+	uint64_t unknown_markers;
+
+	/* The stack in hand. Records are under 64 KiB, so its three possible parts always fit. */
+	const struct stack_sample *sample;
+	size_t depth;
+	uint32_t locations[MAX_STACK_DEPTH];
+	uint64_t unwound[MAX_UNWOUND_FRAMES];
+	space_id user_space;
+
+	/* Most frames are at a few hot addresses: this saves them the search for a map and a location. */
+	struct cached_location cache[1 << CACHE_BITS];
+};
+
+struct stack_builder *stack_builder_create(const struct recording *recording, struct side_band *side_band,
+					   struct symbol_files *files, struct profile *profile)
+{
+	struct stack_builder *builder = g_new0(struct stack_builder, 1);
+	g_autofree char *arch = feature_dup_text(recording, FEATURE_ARCH);
+	auto_arena arena = { 0 };
+
+	builder->side_band = side_band;
+	builder->files = files;
+	builder->profile = profile;
+	builder->big_endian = recording->big_endian;
+	/* simpleperf has done that before writing. */
+	builder->call_distance = !recording_has_feature(recording, FEATURE_SIMPLEPERF_META_INFO);
+	builder->unwinder = unwinder_create(arch, NULL);
+	builder->precise_events = g_new(uint8_t, recording->events->len);
+	for (size_t i = 0; i < recording->events->len; i++) {
+		builder->precise_events[i] =
+			row_number(event_attr(recording, recording_event(recording, i), &arena), "precise_ip");
+		arena_reset(&arena);
+	}
+	return builder;
+}
+
+void stack_builder_destroy(struct stack_builder *builder)
+{
+	if (!builder)
+		return;
+	unwinder_destroy(builder->unwinder);
+	g_free(builder->precise_events);
+	g_free(builder);
+}
+
+static uint32_t locate(struct stack_builder *builder, space_id space, uint64_t ip)
+{
+	const struct map *map = spaces_find(&builder->side_band->spaces, space, ip);
+
+	if (!map)
+		return profile_add_location(builder->profile, 0, ip);
+	return profile_add_location(builder->profile,
+				    binaries_mapping(&builder->side_band->binaries, map->binary, builder->profile),
+				    ip + map->to_offset + binary_bias(map->binary));
+}
+
+static inline void push(struct stack_builder *builder, space_id space, uint64_t ip)
+{
+	uint64_t hash = (ip + ((uint64_t)space << 20)) * UINT64_C(0x9e3779b97f4a7c15);
+	struct cached_location *cached = &builder->cache[hash >> (64 - CACHE_BITS)];
+
+	if (G_UNLIKELY(cached->ip != ip || cached->space != space || !cached->location))
+		*cached = (struct cached_location){ ip, space, locate(builder, space, ip) };
+	if (G_LIKELY(builder->depth < MAX_STACK_DEPTH))
+		builder->locations[builder->depth++] = cached->location;
+}
+
+static space_id space_of(struct stack_builder *builder, enum cpumode mode)
+{
+	return spaces_at(&builder->side_band->spaces, mode, builder->sample->pid, builder->sample->moment);
+}
+
+static uint64_t entry_at(const struct stack_builder *builder, struct span chain, size_t offset)
+{
+	return load_uint(chain.data + offset, 8, builder->big_endian);
+}
+
+/*
+ * Whether the first address recorded for a mode stands for the leaf, which is already there. With a precise
+ * event it is the place where the interrupt arrived, a little after the sample's ip.
+ */
+static bool repeats_leaf(const struct stack_builder *builder, enum cpumode mode, uint64_t ip)
+{
+	const struct stack_sample *sample = builder->sample;
+
+	return sample->has_ip && builder->depth == 1 &&
+	       (ip == sample->ip ||
+		(mode == sample->mode && (sample->exact_ip || builder->precise_events[sample->event->index])));
+}
+
+/*
+ * Adds the addresses up to the next marker, and returns the rest. The first of each mode is where it was
+ * interrupted: moving that back would blame a page fault at a function's entry on the function before it.
+ */
+static struct span push_run(struct stack_builder *builder, enum cpumode mode, struct span chain)
+{
+	space_id space = space_of(builder, mode);
+	size_t offset = 0;
+
+	for (; offset < chain.size; offset += 8) {
+		uint64_t ip = entry_at(builder, chain, offset);
+
+		if (ip >= CONTEXT_MAX)
+			break;
+		if (offset)
+			push(builder, space, ip ? ip - builder->call_distance : 0);
+		else if (!repeats_leaf(builder, mode, ip))
+			push(builder, space, ip);
+	}
+	return (struct span){ chain.data + offset, chain.size - offset };
+}
+
+static void push_deferred(struct stack_builder *builder, uint64_t cookie)
+{
+	struct span chain = side_band_deferred_chain(builder->side_band, builder->sample->tid, cookie);
+
+	if (chain.size)
+		push_run(builder, CPUMODE_USER, chain);
+	else
+		builder->missing_deferred_chains++;
+}
+
+static enum cpumode mode_of_marker(uint64_t marker)
+{
+	switch (marker) {
+	case CONTEXT_KERNEL:
+		return CPUMODE_KERNEL;
+	case CONTEXT_USER:
+		return CPUMODE_USER;
+	case CONTEXT_HV:
+		return CPUMODE_HYPERVISOR;
+	case CONTEXT_GUEST:
+	case CONTEXT_GUEST_KERNEL:
+		return CPUMODE_GUEST_KERNEL;
+	case CONTEXT_GUEST_USER:
+		return CPUMODE_GUEST_USER;
+	default:
+		return CPUMODE_UNKNOWN;
+	}
+}
+
+/* Returns the depth at which the chain's user frames start, or the whole depth if it has none. */
+static size_t push_chain(struct stack_builder *builder, struct span chain)
+{
+	enum cpumode mode = builder->sample->mode;
+	size_t user_start = mode == CPUMODE_USER ? 0 : SIZE_MAX;
+
+	while (chain.size) {
+		uint64_t entry = entry_at(builder, chain, 0);
+
+		if (entry < CONTEXT_MAX) {
+			chain = push_run(builder, mode, chain);
+			continue;
+		}
+		if (entry == CONTEXT_USER || entry == CONTEXT_USER_DEFERRED)
+			user_start = MIN(user_start, builder->depth);
+		if (entry == CONTEXT_USER_DEFERRED) {
+			push_deferred(builder, chain.size > 8 ? entry_at(builder, chain, 8) : 0);
+			break;
+		}
+		mode = mode_of_marker(entry);
+		if (mode == CPUMODE_UNKNOWN) {
+			builder->unknown_markers++;
+			break;
+		}
+		chain = (struct span){ chain.data + 8, chain.size - 8 };
+	}
+	return MIN(user_start, builder->depth);
+}
+
+/* Each entry is a call still in progress, and `from` is the call itself. They replace the user callers. */
+static void push_branches(struct stack_builder *builder, size_t user_start)
+{
+	struct row row = builder->sample->row;
+	space_id space = space_of(builder, CPUMODE_USER);
+
+	if (builder->depth > user_start)
+		builder->depth = user_start + 1;
+	else
+		push(builder, space, sample_group_item(row, CELL_BRANCHES, 0)[BRANCH_CELL_TO].number);
+	for (size_t i = 0; i < row.cells[CELL_BRANCHES].rows.count; i++)
+		push(builder, space, sample_group_item(row, CELL_BRANCHES, i)[BRANCH_CELL_FROM].number);
+}
+
+static bool find_code(void *context, uint64_t ip, struct code_place *place)
+{
+	struct stack_builder *builder = context;
+	const struct map *map = spaces_find(&builder->side_band->spaces, builder->user_space, ip);
+
+	if (!map || !map->binary->executable)
+		return false;
+	*place = (struct code_place){
+		.source = map->binary->identity.kind == BINARY_JIT ? NULL : symbol_files_lend(builder->files, map->binary),
+		.address = ip + map->to_offset,
+	};
+	return true;
+}
+
+static void push_unwound(struct stack_builder *builder)
+{
+	const struct value *cells = builder->sample->row.cells;
+	struct span recorded = cells[CELL_REGS_USER].bytes;
+	uint64_t registers[64] = { 0 };
+	struct unwind_sample sample = {
+		.register_mask = builder->sample->event->sample_regs_user,
+		.registers = registers,
+		.stack = cells[CELL_STACK_USER].bytes,
+		.find_code = find_code,
+		.context = builder,
+	};
+
+	if (!builder->unwinder || builder->big_endian || cells[CELL_REGS_USER_ABI].number != REGS_ABI_64) {
+		builder->not_unwound++;
+		return;
+	}
+	for (size_t i = 0; i < MIN(recorded.size / 8, G_N_ELEMENTS(registers)); i++)
+		registers[i] = entry_at(builder, recorded, 8 * i);
+	sample.stack.size = MIN(sample.stack.size, cell_number_or(&cells[CELL_STACK_DYN_SIZE], 0));
+	builder->user_space = space_of(builder, CPUMODE_USER);
+	symbol_files_trim(builder->files);
+
+	size_t count = unwinder_unwind(builder->unwinder, &sample, builder->unwound, MAX_UNWOUND_FRAMES);
+
+	/* A user sample's ip stands for the first frame, whatever skid or an edit did to it. */
+	if (count && !(builder->sample->has_ip && builder->sample->mode == CPUMODE_USER))
+		push(builder, builder->user_space, builder->unwound[0]);
+	for (size_t i = 1; i < count; i++)
+		push(builder, builder->user_space, builder->unwound[i] - 1);
+}
+
+uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample)
+{
+	const struct value *cells = sample->row.cells;
+	size_t user_leaf = sample->has_ip && sample->mode == CPUMODE_USER;
+
+	builder->sample = sample;
+	builder->depth = 0;
+	if (sample->has_ip)
+		push(builder, space_of(builder, sample->mode), sample->ip);
+
+	size_t user_start = push_chain(builder, sample->chain);
+	bool in_host = sample->mode == CPUMODE_USER || sample->mode == CPUMODE_KERNEL;
+
+	if (in_host && sample->event->branch_sample_type & BRANCH_CALL_STACK && cells[CELL_BRANCHES].present &&
+	    cells[CELL_BRANCHES].rows.count)
+		push_branches(builder, user_start);
+	else if (in_host && cells[CELL_REGS_USER].present && cells[CELL_STACK_USER].present &&
+		 builder->depth - user_start <= user_leaf)
+		push_unwound(builder);
+	if (!builder->depth)
+		push(builder, SPACE_EMPTY, 0);
+	return profile_add_stack(builder->profile, builder->locations, builder->depth);
+}
+
+void stack_builder_report(const struct stack_builder *builder, struct diagnostics *diagnostics)
+{
+	diagnostics_add(diagnostics, "incomplete_stacks", builder->not_unwound,
+			"samples lack their user callers: only 64-bit x86 and Arm stacks can be unwound");
+	diagnostics_add(diagnostics, "incomplete_stacks", builder->missing_deferred_chains,
+			"samples lack their user frames: the deferred call chain is not in the recording");
+	diagnostics_add(diagnostics, "incomplete_stacks", builder->unknown_markers,
+			"call chains end early, at a context marker of an unknown kind");
+}
