@@ -63,7 +63,8 @@ static struct binary *keep(struct binaries *binaries, const struct binary *model
 
 	*binary = *model;
 	binary->identity.path = keep_text(binaries, span_of_string(model->identity.path));
-	binary->shown_path = keep_text(binaries, text_make_valid(span_of_string(model->shown_path), &binaries->arena));
+	binary->shown_path =
+		keep_text(binaries, text_make_valid(span_of_string(model->shown_path), &binaries->arena));
 	g_ptr_array_add(binaries->all, binary);
 	return binary;
 }
@@ -74,7 +75,7 @@ static struct binary **slot_of(struct binaries *binaries, const struct binary *m
 {
 	const struct binary_identity *identity = &model->identity;
 	uint64_t numbers[] = {
-		identity->kind, identity->inode, generation, identity->pid, identity->is_32_bit,
+		identity->kind,	     identity->inode,	generation,	   identity->pid, identity->is_32_bit,
 		identity->map_start, model->executable, model->is_ksymbol, build_id.size,
 	};
 	auto_buffer key = { 0 };
@@ -108,7 +109,8 @@ static void cover(struct binary *binary, const struct binary *model)
 		binary->last_mapped = model->last_mapped;
 }
 
-static struct binary *find_or_keep(struct binaries *binaries, const struct binary *model, struct span build_id)
+static struct binary *find_or_keep(struct binaries *binaries, const struct binary *model,
+				   struct span build_id)
 {
 	uint64_t generation = model->identity.inode_generation;
 	struct binary *binary = *slot_of(binaries, model, generation, build_id);
@@ -129,7 +131,8 @@ static struct binary *find_or_keep(struct binaries *binaries, const struct binar
 
 static bool is_anonymous(const char *path, uint64_t flags)
 {
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[stack", "[heap]", "/SYSV" };
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"[stack", "[heap]",    "/SYSV" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
 		if (g_str_has_prefix(path, prefixes[i]))
@@ -182,7 +185,8 @@ bool binaries_add_mmap(struct binaries *binaries, const struct record *record, s
 		model.identity.kind = BINARY_MODULE;
 		model.identity.map_start = start;
 		model.file_offset = 0;
-	} else if (prot & PROT_SIMPLEPERF_JIT || (model.executable && is_anonymous(path, row_number(row, "flags")))) {
+	} else if (prot & PROT_SIMPLEPERF_JIT ||
+		   (model.executable && is_anonymous(path, row_number(row, "flags")))) {
 		model.identity.kind = BINARY_JIT;
 		model.identity.pid = row_number(row, "pid");
 		model.file_offset = start;
@@ -247,7 +251,8 @@ void binaries_add_build_id(struct binaries *binaries, uint16_t misc, struct row 
 /* perf lists the vdso of a 32-bit process on a 64-bit machine under a name of its own. */
 static const char *listed_id(const struct binaries *binaries, const struct binary_identity *identity)
 {
-	const char *compatible = identity->is_32_bit ? g_hash_table_lookup(binaries->listed_ids, "[vdso32]") : NULL;
+	const char *compatible =
+		identity->is_32_bit ? g_hash_table_lookup(binaries->listed_ids, "[vdso32]") : NULL;
 
 	return compatible ?: g_hash_table_lookup(binaries->listed_ids, identity->path);
 }
@@ -270,8 +275,8 @@ void binaries_finish(struct binaries *binaries)
 	for (size_t i = 0; i < binaries->all->len; i++) {
 		struct binary *binary = g_ptr_array_index(binaries->all, i);
 		const char *hex = listed_id(binaries, &binary->identity);
-		bool was_replaced =
-			binary->identity.inode && binary != g_hash_table_lookup(last_at_path, binary->identity.path);
+		bool was_replaced = binary->identity.inode &&
+				    binary != g_hash_table_lookup(last_at_path, binary->identity.path);
 
 		if (hex && !binary->identity.build_id.size && !was_replaced)
 			binaries_set_build_id(binaries, binary, span_of_string(hex));
@@ -280,7 +285,9 @@ void binaries_finish(struct binaries *binaries)
 
 struct binary *binaries_add_unrecorded(struct binaries *binaries, const char *path, bool in_kernel)
 {
-	struct binary model = { .identity = { .kind = BINARY_USER, .path = path }, .shown_path = path, .executable = true };
+	struct binary model = { .identity = { .kind = BINARY_USER, .path = path },
+				.shown_path = path,
+				.executable = true };
 
 	if (g_str_has_prefix(path, KERNEL_PATH))
 		model.identity.kind = BINARY_KERNEL;
@@ -304,7 +311,10 @@ uint32_t binaries_mapping(struct binaries *binaries, struct binary *binary, stru
 	};
 
 	mapping.path = profile_add_string(profile, span_of_string(binary->shown_path));
-	mapping.build_id = profile_add_string(profile, text_to_hex(binary->identity.build_id, &binaries->arena));
-	g_ptr_array_add(binaries->by_mapping, binary);
-	return binary->mapping = profile_add_mapping(profile, mapping);
+	mapping.build_id =
+		profile_add_string(profile, text_to_hex(binary->identity.build_id, &binaries->arena));
+	binary->mapping = profile_add_mapping(profile, mapping);
+	g_ptr_array_set_size(binaries->by_mapping, binary->mapping);
+	g_ptr_array_index(binaries->by_mapping, binary->mapping - 1) = binary;
+	return binary->mapping;
 }

@@ -48,7 +48,8 @@ static void job_destroy(void *data)
 	g_free(job);
 }
 
-static uint32_t add_function(struct profile *names, struct function_cache *cache, const struct symbol_frame *frame)
+static uint32_t add_function(struct profile *names, struct function_cache *cache,
+			     const struct symbol_frame *frame)
 {
 	struct function_key key = { frame->name, frame->system_name, frame->file, frame->start_line };
 	uint32_t id = interner_add(&cache->keys, &key, sizeof(key));
@@ -86,10 +87,13 @@ static void look_up_places(struct job *job, struct symbol_source *source)
 		struct place *place = &g_array_index(job->places, struct place, i);
 		const struct symbol_frame *found;
 		size_t count = symbol_source_lookup(source, place->offset, &found);
-		struct profile_frame *frames = (struct profile_frame *)buffer_reserve(&list, count * sizeof(*frames));
+		struct profile_frame *frames =
+			(struct profile_frame *)buffer_reserve(&list, count * sizeof(*frames));
 
 		for (size_t depth = 0; depth < count; depth++)
-			frames[depth] = (struct profile_frame){ add_function(job->names, &cache, &found[depth]), found[depth].line, 0 };
+			frames[depth] =
+				(struct profile_frame){ add_function(job->names, &cache, &found[depth]),
+							found[depth].line, 0 };
 		place->frame_list = profile_add_frame_list(job->names, frames, count);
 	}
 	interner_deinit(&cache.keys);
@@ -117,7 +121,8 @@ static void name_ksymbol(struct profile *profile, uint32_t location, const struc
 {
 	uint32_t name = profile_mapping(profile, binary->mapping)->path;
 	struct profile_frame frame = {
-		.function = profile_add_function(profile, (struct profile_function){ .name = name, .system_name = name }),
+		.function = profile_add_function(
+			profile, (struct profile_function){ .name = name, .system_name = name }),
 	};
 
 	profile_set_frames(profile, location, &frame, 1);
@@ -136,7 +141,8 @@ static GPtrArray *plan_jobs(const struct naming *naming)
 		if (!location->mapping || profile_frame_list_of(profile, id))
 			continue;
 
-		const struct binary *binary = g_ptr_array_index(naming->binaries->by_mapping, location->mapping - 1);
+		const struct binary *binary =
+			g_ptr_array_index(naming->binaries->by_mapping, location->mapping - 1);
 		struct place place = { .offset = location->address - binary_bias(binary), .location = id };
 		struct job **job = &job_of_mapping[location->mapping];
 
@@ -165,7 +171,8 @@ static int compare_by_size(const void *a, const void *b)
 
 static bool run_jobs(const struct naming *naming, GPtrArray *jobs, GError **error)
 {
-	GThreadPool *pool = g_thread_pool_new(run_job, naming->files, CLAMP(jobs->len, 1, naming->options->jobs), true, error);
+	GThreadPool *pool = g_thread_pool_new(run_job, naming->files,
+					      CLAMP(jobs->len, 1, naming->options->jobs), true, error);
 
 	if (!pool)
 		return false;
@@ -193,7 +200,8 @@ static void take_names(struct profile *profile, const struct job *job)
 	for (size_t i = 0; i < job->places->len; i++) {
 		const struct place *place = &g_array_index(job->places, struct place, i);
 
-		profile_set_frame_list(profile, place->location, profile_import_frame_list(&import, place->frame_list));
+		profile_set_frame_list(profile, place->location,
+				       profile_import_frame_list(&import, place->frame_list));
 	}
 	profile_import_deinit(&import);
 }
@@ -206,7 +214,8 @@ static void flag_named_mappings(struct profile *profile)
 		const struct profile_frame *frames = profile_frames(profile, id, &count);
 
 		if (mapping && count)
-			profile_mapping(profile, mapping)->flags |= MAPPING_HAS_FUNCTIONS | (frames[0].line ? MAPPING_HAS_LINES : 0);
+			profile_mapping(profile, mapping)->flags |=
+				MAPPING_HAS_FUNCTIONS | (frames[0].line ? MAPPING_HAS_LINES : 0);
 	}
 }
 
@@ -215,7 +224,8 @@ static int compare_by_cost(const void *a, const void *b)
 	const struct job *first = *(struct job *const *)a;
 	const struct job *second = *(struct job *const *)b;
 
-	return (first->unnamed_samples < second->unnamed_samples) - (first->unnamed_samples > second->unnamed_samples);
+	return (first->unnamed_samples < second->unnamed_samples) -
+	       (first->unnamed_samples > second->unnamed_samples);
 }
 
 static void report_unnamed(const struct naming *naming, GPtrArray *jobs)
@@ -242,12 +252,15 @@ static void report_unnamed(const struct naming *naming, GPtrArray *jobs)
 			unlisted_samples += job->unnamed_samples;
 		else if (job->unnamed_samples)
 			diagnostics_add(naming->diagnostics, "unresolved", job->unnamed_samples,
-					"samples in %s have no name: %s", job->binary->shown_path, job->reason);
+					"samples in %s have no name: %s", job->binary->shown_path,
+					job->reason);
 		else
-			diagnostics_add(naming->diagnostics, "unresolved", 1, "callers in %s have no name: %s",
-					job->binary->shown_path, job->reason);
+			diagnostics_add(naming->diagnostics, "unresolved", 1,
+					"callers in %s have no name: %s", job->binary->shown_path,
+					job->reason);
 	}
-	diagnostics_add(naming->diagnostics, "unresolved", unlisted_samples, "samples in other binaries have no name");
+	diagnostics_add(naming->diagnostics, "unresolved", unlisted_samples,
+			"samples in other binaries have no name");
 }
 
 static void report_unmapped(const struct naming *naming)
@@ -255,9 +268,11 @@ static void report_unmapped(const struct naming *naming)
 	uint64_t samples = 0;
 
 	for (uint32_t id = 1; id <= naming->profile->locations.count; id++)
-		if (!profile_location(naming->profile, id)->mapping && !profile_frame_list_of(naming->profile, id))
+		if (!profile_location(naming->profile, id)->mapping &&
+		    !profile_frame_list_of(naming->profile, id))
 			samples += naming->leaf_samples[id];
-	diagnostics_add(naming->diagnostics, "unmapped", samples, "samples are unmapped: no recorded mapping holds their address");
+	diagnostics_add(naming->diagnostics, "unmapped", samples,
+			"samples are unmapped: no recorded mapping holds their address");
 }
 
 bool name_locations(const struct naming *naming, GError **error)

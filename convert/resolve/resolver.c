@@ -53,7 +53,9 @@ struct resolver *resolver_create(struct source *source, const struct options *op
 		.diagnostics = diagnostics,
 		.files = files,
 		.stacks = stack_builder_create(source->recording, side_band, files, profile),
-		.stored = stored ? stored_create(stored, &side_band->binaries, options->symbols.level, profile) : NULL,
+		.stored =
+			stored ? stored_create(stored, &side_band->binaries, options->symbols.level, profile)
+			       : NULL,
 		.codec = codec_create(source->recording),
 		.counters = counters_create(),
 		.comm_strings = g_array_new(false, true, sizeof(uint32_t)),
@@ -81,8 +83,8 @@ void resolver_destroy(struct resolver *resolver)
 }
 
 /* Since perf 6.16 an off-CPU sample is written by whoever woke the thread, and its payload is the truth. */
-static void apply_off_cpu_payload(const struct resolver *resolver, struct stack_sample *sample, uint64_t *period,
-				  uint64_t *cgroup)
+static void apply_off_cpu_payload(const struct resolver *resolver, struct stack_sample *sample,
+				  uint64_t *period, uint64_t *cgroup)
 {
 	bool big_endian = resolver->recording->big_endian;
 	struct cursor payload = cursor_over(sample->row.cells[CELL_RAW].bytes, big_endian);
@@ -113,7 +115,8 @@ static uint32_t comm_string(struct resolver *resolver, const struct stack_sample
 	uint32_t *string = &g_array_index(resolver->comm_strings, uint32_t, number);
 
 	if (!*string)
-		*string = profile_add_string(resolver->profile, span_of_string(threads_comm_text(threads, number)));
+		*string = profile_add_string(resolver->profile,
+					     span_of_string(threads_comm_text(threads, number)));
 	return *string;
 }
 
@@ -124,7 +127,8 @@ static uint32_t cgroup_string(struct resolver *resolver, uint64_t id)
 	return path ? profile_add_string(resolver->profile, span_of_string(path)) : 0;
 }
 
-static uint32_t stack_of(struct resolver *resolver, const struct record *record, const struct stack_sample *sample)
+static uint32_t stack_of(struct resolver *resolver, const struct record *record,
+			 const struct stack_sample *sample)
 {
 	if (!resolver->stored)
 		return stack_builder_build(resolver->stacks, sample);
@@ -153,7 +157,9 @@ static const struct event *event_of_value(const struct recording *recording, con
 {
 	if (cells[READ_CELL_ID].present)
 		return recording_event_of_id(recording, cells[READ_CELL_ID].number);
-	return leader->index + position < recording->events->len ? recording_event(recording, leader->index + position) : NULL;
+	return leader->index + position < recording->events->len
+		       ? recording_event(recording, leader->index + position)
+		       : NULL;
 }
 
 /* Gives one sample for each counter that has advanced. */

@@ -11,7 +11,8 @@
 
 /*
  * Makes one pass over the source's side-band records; rewind the source afterwards. It borrows all four
- * arguments, but needs the source only up to the last sample. The profile must have no mappings yet.
+ * arguments, but needs the source only up to the last sample. Locations that others add to the profile
+ * must have names.
  */
 struct resolver *resolver_create(struct source *source, const struct options *options,
 				 struct profile *profile, struct diagnostics *diagnostics, GError **error);

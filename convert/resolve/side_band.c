@@ -2,6 +2,7 @@
 
 #include "formats/perf/codec.h"
 #include "formats/perf/features.h"
+#include "formats/perf/simpleperf.h"
 
 struct deferred_key {
 	int64_t tid;
@@ -30,7 +31,8 @@ static void reading_deinit(struct reading *reading)
 
 static void add_deferred_chain(struct side_band *side_band, struct row row)
 {
-	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1), row_number(row, "cookie") };
+	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1),
+				    row_number(row, "cookie") };
 	struct span ips = row_bytes(row, "ips");
 
 	if (ips.size == 0)
@@ -51,10 +53,12 @@ static void add_row(struct side_band *side_band, const struct record *record, st
 	else if (record->type == RECORD_CALLCHAIN_DEFERRED)
 		add_deferred_chain(side_band, row);
 	else if (record->type == RECORD_CGROUP)
-		g_hash_table_insert(side_band->cgroups, g_memdup2(&row_cell(row, "id")->number, sizeof(uint64_t)),
+		g_hash_table_insert(side_band->cgroups,
+				    g_memdup2(&row_cell(row, "id")->number, sizeof(uint64_t)),
 				    row_dup_original_text(row, "path"));
 	else if (record->type != RECORD_COMM)
-		spaces_add(&side_band->spaces, record, row, moment_of_side_band(side_band->timed, record, row));
+		spaces_add(&side_band->spaces, record, row,
+			   moment_of_side_band(side_band->timed, record, row));
 }
 
 static void keep_embedded(struct reading *reading, enum embedded_kind kind, struct span bytes)
@@ -66,12 +70,12 @@ static void keep_embedded(struct reading *reading, enum embedded_kind kind, stru
 
 static void add_record(struct reading *reading, const struct record *record)
 {
-	static const enum embedded_kind embedded_kinds[] = { EMBEDDED_KALLSYMS, EMBEDDED_DSO, EMBEDDED_SYMBOL,
-							     EMBEDDED_SPLIT, EMBEDDED_SPLIT_END };
+	static const enum embedded_kind embedded_kinds[] = { EMBEDDED_KALLSYMS, EMBEDDED_DSO,
+							     EMBEDDED_SYMBOL };
 	struct row row;
 
 	switch (record->type) {
-	case RECORD_SIMPLEPERF_KERNEL_SYMBOL ... RECORD_SIMPLEPERF_SPLIT_END:
+	case RECORD_SIMPLEPERF_KERNEL_SYMBOL ... RECORD_SIMPLEPERF_SYMBOL:
 		keep_embedded(reading, embedded_kinds[record->type - RECORD_SIMPLEPERF_KERNEL_SYMBOL],
 			      arena_copy(&reading->arena, record->body));
 		break;
@@ -108,7 +112,8 @@ static void add_features(struct reading *reading, const struct recording *record
 }
 
 static struct symbol_locator *create_locator(const struct reading *reading, const struct recording *recording,
-					     const struct symbol_options *options, struct diagnostics *diagnostics)
+					     const struct symbol_options *options,
+					     struct diagnostics *diagnostics)
 {
 	const struct binaries *binaries = &reading->side_band->binaries;
 	const struct binary *kernel = binaries->kernel.binary;
@@ -118,7 +123,8 @@ static struct symbol_locator *create_locator(const struct reading *reading, cons
 		.hostname = hostname,
 		.kernel_release = release,
 		.kernel_build_id = kernel ? kernel->identity.build_id : (struct span){ 0 },
-		.kernel_reference_symbol = binaries->kernel_reference_symbol[0] ? binaries->kernel_reference_symbol : NULL,
+		.kernel_reference_symbol =
+			binaries->kernel_reference_symbol[0] ? binaries->kernel_reference_symbol : NULL,
 		.kernel_reference_address = kernel ? kernel->file_offset : 0,
 		.kallsyms_copy = recording->origin.kallsyms_path,
 		.written_at = recording->origin.written_at,
@@ -130,26 +136,29 @@ static struct symbol_locator *create_locator(const struct reading *reading, cons
 		const struct embedded *embedded = &g_array_index(reading->embedded, struct embedded, i);
 
 		if (!symbol_locator_add_embedded(locator, embedded->kind, embedded->bytes, NULL))
-			diagnostics_add(diagnostics, "damaged_symbols", 1, "symbols inside the recording are damaged");
+			diagnostics_add(diagnostics, "damaged_symbols", 1,
+					"symbols inside the recording are damaged");
 	}
 	return locator;
 }
 
-static bool read_source(struct side_band *side_band, struct source *source, const struct symbol_options *options,
-			struct diagnostics *diagnostics, GError **error)
+static bool read_source(struct side_band *side_band, struct source *source,
+			const struct symbol_options *options, struct diagnostics *diagnostics, GError **error)
 {
 	__attribute__((cleanup(reading_deinit))) struct reading reading = {
 		.side_band = side_band,
 		.codec = codec_create(source->recording),
 		.embedded = g_array_new(false, false, sizeof(struct embedded)),
 	};
+	auto_buffer parts = { 0 };
 	GError *failure = NULL;
 	struct record record;
 
 	if (!source_rewind(source, PASS_SIDE_BAND, error))
 		return false;
 	while (source_next(source, &record, &failure))
-		add_record(&reading, &record);
+		if (simpleperf_join(&parts, source->recording->big_endian, &record))
+			add_record(&reading, &record);
 	if (failure) {
 		g_propagate_error(error, failure);
 		return false;
@@ -175,7 +184,8 @@ struct side_band *side_band_create(struct source *source, const struct symbol_op
 	interner_init(&side_band->deferred_keys, sizeof(struct deferred_key));
 	interner_init(&side_band->deferred_chains, 0);
 	side_band->deferred_chain_of_key = g_array_new(false, false, sizeof(uint32_t));
-	return read_source(side_band, source, options, diagnostics, error) ? g_steal_pointer(&side_band) : NULL;
+	return read_source(side_band, source, options, diagnostics, error) ? g_steal_pointer(&side_band)
+									   : NULL;
 }
 
 void side_band_destroy(struct side_band *side_band)
@@ -205,5 +215,6 @@ struct span side_band_deferred_chain(const struct side_band *side_band, int32_t 
 
 	if (!id)
 		return (struct span){ 0 };
-	return interner_key(&side_band->deferred_chains, g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1));
+	return interner_key(&side_band->deferred_chains,
+			    g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1));
 }

@@ -49,7 +49,8 @@ static bool describe_change(struct spaces *spaces, const struct record *record, 
 		/* A new thread shares the space that its process has. */
 		return change->pid != change->parent_pid && change->pid == (int32_t)row_number(row, "tid");
 	}
-	change->kind = (record->misc & MISC_CPUMODE_MASK) == CPUMODE_KERNEL ? CHANGE_KERNEL_MAP : CHANGE_USER_MAP;
+	change->kind =
+		(record->misc & MISC_CPUMODE_MASK) == CPUMODE_KERNEL ? CHANGE_KERNEL_MAP : CHANGE_USER_MAP;
 	return binaries_add_mmap(spaces->binaries, record, row, change->moment, &change->map);
 }
 
@@ -61,7 +62,8 @@ void spaces_add(struct spaces *spaces, const struct record *record, struct row r
 		g_array_append_val(spaces->changes, change);
 }
 
-static void add_map(struct spaces *spaces, struct timeline *timeline, int32_t pid, const struct space_change *change)
+static void add_map(struct spaces *spaces, struct timeline *timeline, int32_t pid,
+		    const struct space_change *change)
 {
 	uint32_t before = timeline_get(timeline, pid, MOMENT_END);
 

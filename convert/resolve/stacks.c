@@ -55,8 +55,8 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 	builder->unwinder = unwinder_create(arch, NULL);
 	builder->precise_events = g_new(uint8_t, recording->events->len);
 	for (size_t i = 0; i < recording->events->len; i++) {
-		builder->precise_events[i] =
-			row_number(event_attr(recording, recording_event(recording, i), &arena), "precise_ip");
+		builder->precise_events[i] = row_number(
+			event_attr(recording, recording_event(recording, i), &arena), "precise_ip");
 		arena_reset(&arena);
 	}
 	return builder;
@@ -77,9 +77,10 @@ static uint32_t locate(struct stack_builder *builder, space_id space, uint64_t i
 
 	if (!map)
 		return profile_add_location(builder->profile, 0, ip);
-	return profile_add_location(builder->profile,
-				    binaries_mapping(&builder->side_band->binaries, map->binary, builder->profile),
-				    ip + map->to_offset + binary_bias(map->binary));
+	return profile_add_location(
+		builder->profile,
+		binaries_mapping(&builder->side_band->binaries, map->binary, builder->profile),
+		ip + map->to_offset + binary_bias(map->binary));
 }
 
 static inline void push(struct stack_builder *builder, space_id space, uint64_t ip)
@@ -112,8 +113,8 @@ static bool repeats_leaf(const struct stack_builder *builder, enum cpumode mode,
 	const struct stack_sample *sample = builder->sample;
 
 	return sample->has_ip && builder->depth == 1 &&
-	       (ip == sample->ip ||
-		(mode == sample->mode && (sample->exact_ip || builder->precise_events[sample->event->index])));
+	       (ip == sample->ip || (mode == sample->mode &&
+				     (sample->exact_ip || builder->precise_events[sample->event->index])));
 }
 
 /*
@@ -218,7 +219,9 @@ static bool find_code(void *context, uint64_t ip, struct code_place *place)
 	if (!map || !map->binary->executable)
 		return false;
 	*place = (struct code_place){
-		.source = map->binary->identity.kind == BINARY_JIT ? NULL : symbol_files_lend(builder->files, map->binary),
+		.source = map->binary->identity.kind == BINARY_JIT
+				  ? NULL
+				  : symbol_files_lend(builder->files, map->binary),
 		.address = ip + map->to_offset,
 	};
 	return true;
@@ -269,8 +272,8 @@ uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_s
 	size_t user_start = push_chain(builder, sample->chain);
 	bool in_host = sample->mode == CPUMODE_USER || sample->mode == CPUMODE_KERNEL;
 
-	if (in_host && sample->event->branch_sample_type & BRANCH_CALL_STACK && cells[CELL_BRANCHES].present &&
-	    cells[CELL_BRANCHES].rows.count)
+	if (in_host && sample->event->branch_sample_type & BRANCH_CALL_STACK &&
+	    cells[CELL_BRANCHES].present && cells[CELL_BRANCHES].rows.count)
 		push_branches(builder, user_start);
 	else if (in_host && cells[CELL_REGS_USER].present && cells[CELL_STACK_USER].present &&
 		 builder->depth - user_start <= user_leaf)

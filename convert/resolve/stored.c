@@ -35,7 +35,8 @@ static const struct profile_mapping *stored_mapping(const struct stored *stored,
 /* perf.data holds only the first 20 bytes of an id. */
 static struct span comparable_id(const struct stored *stored, uint32_t mapping)
 {
-	struct span hex = span_of_string(profile_string(stored->import.from, stored_mapping(stored, mapping)->build_id));
+	struct span hex = span_of_string(
+		profile_string(stored->import.from, stored_mapping(stored, mapping)->build_id));
 
 	hex.size = MIN(hex.size, 2 * BUILD_ID_MAX_BYTES);
 	return hex;
@@ -63,11 +64,12 @@ static bool contradicts(const struct stored *stored, const struct binary *binary
 	    !span_equal(text_to_hex(binary->identity.build_id, &arena), comparable_id(stored, id)))
 		return true;
 	/* Kernel code is known by its address, which means something else once the code has moved. */
-	return binary_is_in_kernel(binary) && (binary->start != mapping->start || binary->file_offset != mapping->file_offset);
+	return binary_is_in_kernel(binary) &&
+	       (binary->start != mapping->start || binary->file_offset != mapping->file_offset);
 }
 
-static struct candidates *candidates_of(GHashTable *table, enum pairing pairing, const char *path, struct span id,
-					uint64_t start, uint64_t limit)
+static struct candidates *candidates_of(GHashTable *table, enum pairing pairing, const char *path,
+					struct span id, uint64_t start, uint64_t limit)
 {
 	char *key = pairing == BY_BUILD_ID ? g_strdup_printf("%.*s %s", (int)id.size, id.data, path)
 		    : pairing == BY_RANGE  ? g_strdup_printf("%" PRIx64 "-%" PRIx64 " %s", start, limit, path)
@@ -94,8 +96,8 @@ static void pair(struct stored *stored, enum pairing pairing)
 
 		if (stored->binary_of_mapping[id])
 			continue;
-		found = candidates_of(table, pairing, profile_string(from, mapping->path), comparable_id(stored, id),
-				      mapping->start, mapping->limit);
+		found = candidates_of(table, pairing, profile_string(from, mapping->path),
+				      comparable_id(stored, id), mapping->start, mapping->limit);
 		found->mapping = id;
 		found->mapping_count++;
 	}
@@ -104,14 +106,16 @@ static void pair(struct stored *stored, enum pairing pairing)
 
 		if (binary->stored_mapping || (pairing == BY_BUILD_ID && !binary->identity.build_id.size))
 			continue;
-		found = candidates_of(table, pairing, binary->shown_path, text_to_hex(binary->identity.build_id, &arena),
-				      binary->start, binary->limit);
+		found = candidates_of(table, pairing, binary->shown_path,
+				      text_to_hex(binary->identity.build_id, &arena), binary->start,
+				      binary->limit);
 		found->binary = binary;
 		found->binary_count++;
 	}
 	g_hash_table_iter_init(&iterator, table);
 	while (g_hash_table_iter_next(&iterator, NULL, (void **)&found))
-		if (found->mapping_count == 1 && found->binary_count == 1 && !contradicts(stored, found->binary, found->mapping))
+		if (found->mapping_count == 1 && found->binary_count == 1 &&
+		    !contradicts(stored, found->binary, found->mapping))
 			adopt(stored, found->binary, found->mapping);
 }
 
@@ -123,10 +127,14 @@ static uint32_t import_mapping(struct stored *stored, uint32_t id)
 	const struct profile_mapping *from = stored_mapping(stored, id);
 
 	if (!stored->binary_of_mapping[id])
-		adopt(stored, binaries_add_unrecorded(stored->binaries, profile_string(stored->import.from, from->path),
-					      from->flags & MAPPING_KERNEL), id);
+		adopt(stored,
+		      binaries_add_unrecorded(stored->binaries,
+					      profile_string(stored->import.from, from->path),
+					      from->flags & MAPPING_KERNEL),
+		      id);
 
-	uint32_t mapping = binaries_mapping(stored->binaries, stored->binary_of_mapping[id], stored->import.to);
+	uint32_t mapping =
+		binaries_mapping(stored->binaries, stored->binary_of_mapping[id], stored->import.to);
 	struct profile_mapping *to = profile_mapping(stored->import.to, mapping);
 
 	to->build_id = profile_import_string(&stored->import, from->build_id);
@@ -137,15 +145,18 @@ static uint32_t import_mapping(struct stored *stored, uint32_t id)
 static void import_names(struct stored *stored, uint32_t from, uint32_t to)
 {
 	if (stored->level != SYMBOLS_NONE && profile_frame_list_of(stored->import.from, from))
-		profile_set_frame_list(stored->import.to, to,
-				       profile_import_frame_list(&stored->import, profile_frame_list_of(stored->import.from, from)));
+		profile_set_frame_list(
+			stored->import.to, to,
+			profile_import_frame_list(&stored->import,
+						  profile_frame_list_of(stored->import.from, from)));
 }
 
 static uint32_t import_location(void *context, uint32_t id)
 {
 	struct stored *stored = context;
 	const struct profile_location *from = profile_location(stored->import.from, id);
-	uint32_t location = profile_add_location(stored->import.to, import_mapping(stored, from->mapping), from->address);
+	uint32_t location =
+		profile_add_location(stored->import.to, import_mapping(stored, from->mapping), from->address);
 
 	import_names(stored, id, location);
 	stored->locations_seen = stored->import.to->locations.count;
@@ -178,12 +189,15 @@ void stored_destroy(struct stored *stored)
 
 uint32_t stored_stack(struct stored *stored, uint32_t id)
 {
-	return id <= stored->import.from->stacks.count ? profile_import_stack(&stored->import, id, import_location, stored) : 0;
+	return id <= stored->import.from->stacks.count
+		       ? profile_import_stack(&stored->import, id, import_location, stored)
+		       : 0;
 }
 
 uint32_t stored_label_set(struct stored *stored, uint32_t id)
 {
-	return id <= stored->import.from->label_sets.count ? profile_import_label_set(&stored->import, id) : 0;
+	return id <= stored->import.from->label_sets.count ? profile_import_label_set(&stored->import, id)
+							   : 0;
 }
 
 void stored_name_new_locations(struct stored *stored)
@@ -192,10 +206,11 @@ void stored_name_new_locations(struct stored *stored)
 		uint32_t id = ++stored->locations_seen;
 		struct profile_location place = *profile_location(stored->import.to, id);
 
-		if (!place.mapping)
+		if (!place.mapping || profile_frame_list_of(stored->import.to, id))
 			continue;
 
-		const struct binary *binary = g_ptr_array_index(stored->binaries->by_mapping, place.mapping - 1);
+		const struct binary *binary =
+			g_ptr_array_index(stored->binaries->by_mapping, place.mapping - 1);
 
 		if (!binary->stored_mapping)
 			continue;

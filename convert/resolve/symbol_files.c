@@ -45,12 +45,15 @@ static bool is_vouched_for(const struct symbol_options *options, const struct bi
 	return options->symfs || (binary_is_in_kernel(binary) && (options->kallsyms || options->vmlinux));
 }
 
-static struct symbol_source *open_source(const struct symbol_files *files, const struct binary *binary, GError **error)
+static struct symbol_source *open_source(const struct symbol_files *files, const struct binary *binary,
+					 GError **error)
 {
-	if (binary->distrusted && !binary->identity.build_id.size && !is_vouched_for(files->options, binary)) {
-		g_set_error(error, PERFCONV_ERROR, ERROR_UNSUPPORTED,
-			    "it was missing or had changed when the input was made; give the right one with %s",
-			    binary_is_in_kernel(binary) ? "--kallsyms" : "--symfs");
+	if (binary->distrusted && !binary->identity.build_id.size &&
+	    !is_vouched_for(files->options, binary)) {
+		g_set_error(
+			error, PERFCONV_ERROR, ERROR_UNSUPPORTED,
+			"it was missing or had changed when the input was made; give the right one with %s",
+			binary_is_in_kernel(binary) ? "--kallsyms" : "--symfs");
 		return NULL;
 	}
 	return symbol_source_open(files->locator, &binary->identity, error);
@@ -79,7 +82,8 @@ void symbol_files_trim(struct symbol_files *files)
 		g_hash_table_remove_all(files->open);
 }
 
-struct symbol_source *symbol_files_take(struct symbol_files *files, const struct binary *binary, GError **error)
+struct symbol_source *symbol_files_take(struct symbol_files *files, const struct binary *binary,
+					GError **error)
 {
 	void *source = NULL;
 

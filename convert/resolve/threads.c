@@ -89,7 +89,8 @@ static void replay(struct threads *threads, const struct thread_change *change)
 	uint32_t *current = name_at(threads, change->tid, MOMENT_END);
 
 	if (!change->comm)
-		add_name(threads, change->tid, change->moment, *name_at(threads, change->parent_tid, MOMENT_END));
+		add_name(threads, change->tid, change->moment,
+			 *name_at(threads, change->parent_tid, MOMENT_END));
 	else if (*current)
 		add_name(threads, change->tid, change->moment, change->comm);
 	else

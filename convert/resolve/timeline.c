@@ -41,7 +41,8 @@ uint32_t timeline_get(struct timeline *timeline, int32_t task, struct moment mom
 			return 0;
 	}
 
-	const struct buffer *history = &g_array_index(timeline->histories, struct buffer, timeline->recent_id - 1);
+	const struct buffer *history =
+		&g_array_index(timeline->histories, struct buffer, timeline->recent_id - 1);
 	const struct change *changes = (const struct change *)history->data;
 	size_t low = 0;
 	size_t high = history->size / sizeof(*changes) - 1;

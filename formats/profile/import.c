@@ -56,7 +56,8 @@ uint32_t profile_import_frame_list(struct profile_import *import, uint32_t id)
 		return import->frame_lists[id];
 
 	size_t count;
-	const struct profile_frame *from = profile_array(&import->from->frame_lists, id, sizeof(*from), &count);
+	const struct profile_frame *from =
+		profile_array(&import->from->frame_lists, id, sizeof(*from), &count);
 
 	if (import->without_lines) {
 		struct profile_frame real = { .function = import_function(import, from[count - 1].function) };
@@ -64,7 +65,8 @@ uint32_t profile_import_frame_list(struct profile_import *import, uint32_t id)
 		return import->frame_lists[id] = profile_add_frame_list(import->to, &real, 1);
 	}
 
-	struct profile_frame *to = (struct profile_frame *)buffer_reserve(&import->scratch, count * sizeof(*to));
+	struct profile_frame *to =
+		(struct profile_frame *)buffer_reserve(&import->scratch, count * sizeof(*to));
 
 	for (size_t i = 0; i < count; i++) {
 		to[i] = from[i];
@@ -80,7 +82,8 @@ uint32_t profile_import_label_set(struct profile_import *import, uint32_t id)
 
 	size_t count;
 	const struct profile_label *from = profile_label_set(import->from, id, &count);
-	struct profile_label *to = (struct profile_label *)buffer_reserve(&import->scratch, count * sizeof(*to));
+	struct profile_label *to =
+		(struct profile_label *)buffer_reserve(&import->scratch, count * sizeof(*to));
 
 	for (size_t i = 0; i < count; i++) {
 		to[i].key = profile_import_string(import, from[i].key);
