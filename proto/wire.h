@@ -162,6 +162,15 @@ static inline bool wire_next(struct span *message, struct wire_field *field)
 	return true;
 }
 
+/* Likewise, skipping the fields with other numbers. */
+static inline bool wire_next_numbered(struct span *message, uint32_t number, struct wire_field *field)
+{
+	while (wire_next(message, field))
+		if (field->number == number)
+			return true;
+	return false;
+}
+
 /* Call it with what wire_next() left of a message. */
 static inline bool wire_check_end(struct span rest, GError **error)
 {
