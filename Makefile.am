@@ -31,4 +31,5 @@ include symbols.am
 include resolve.am
 include proto.am
 include raw.am
+include views.am
 include bench.am

@@ -10,7 +10,7 @@ AC_PROG_RANLIB
 AC_PROG_LN_S
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 sqlite3 >= 3.37 libprotobuf-c >= 1.3 zlib libzstd >= 1.4
-                           liblzma libelf libdw >= 0.186 libtraceevent >= 1.5 libxxhash >= 0.8])
+                           liblzma libelf libdw >= 0.186 libxxhash >= 0.8])
 AC_SEARCH_LIBS([cplus_demangle], [iberty], [], [AC_MSG_ERROR([libiberty is required])])
 AC_SEARCH_LIBS([floor], [m])
 AC_PATH_PROG([PROTOC_C], [protoc-c])

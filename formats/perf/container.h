@@ -50,3 +50,7 @@ void file_layout_store(struct recording *recording, const struct file_layout *la
  * only unplaced sections their offsets. It borrows from the recording.
  */
 bool file_layout_for(const struct recording *recording, struct file_layout *layout, GError **error);
+
+/* After an edit or a selection: zeroes the gaps and drops a stream's tail, where removed data could linger.
+ */
+void recording_forget_unused_bytes(struct recording *recording);

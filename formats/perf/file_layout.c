@@ -78,6 +78,7 @@ static bool sections_fit(const struct recording *recording, const GArray *stored
 	g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	enum section_kind previous = SECTION_GAP;
 	uint64_t gap_bytes = 0;
+	bool after_data = false;
 
 	for (size_t i = 0; i < usual->len; i++) {
 		uint64_t key = section_key(&g_array_index(usual, struct section, i));
@@ -102,6 +103,11 @@ static bool sections_fit(const struct recording *recording, const GArray *stored
 		/* Nothing points at the feature table: it is found at the end of the records. */
 		if ((section->kind == SECTION_FEATURE_TABLE) != (previous == SECTION_DATA))
 			return false;
+		/* Features that describe altered records are known only once those are written. */
+		if (section->kind == SECTION_FEATURE && !after_data &&
+		    (recording->altered || recording->compression))
+			return false;
+		after_data |= section->kind == SECTION_DATA;
 		previous = section->kind;
 	}
 	return g_hash_table_size(wanted) == 0;
@@ -113,7 +119,7 @@ static void prefer_stored(const struct recording *recording, struct file_layout 
 	auto_arena arena = { 0 };
 	struct row row;
 
-	if (recording->altered || !feature_decode(recording, FEATURE_FILE_LAYOUT, &arena, &row, NULL))
+	if (!feature_decode(recording, FEATURE_FILE_LAYOUT, &arena, &row, NULL))
 		return;
 
 	struct file_layout stored = { row_number(row, "magic_version"), row_number(row, "bitmap_word_size"),
@@ -158,4 +164,17 @@ bool file_layout_for(const struct recording *recording, struct file_layout *layo
 					usual_sections(recording) };
 	prefer_stored(recording, layout);
 	return true;
+}
+
+void recording_forget_unused_bytes(struct recording *recording)
+{
+	auto_arena arena = { 0 };
+	struct row layout;
+
+	recording_remove_feature(recording, FEATURE_STREAM_TAIL);
+	if (!feature_decode(recording, FEATURE_FILE_LAYOUT, &arena, &layout, NULL))
+		return;
+	for (size_t i = 0; i < row_group_size(layout, "entries"); i++)
+		row_set_bytes(row_group_item(layout, "entries", i), "bytes", (struct span){ 0 });
+	feature_encode(recording, FEATURE_FILE_LAYOUT, layout, 0, NULL);
 }

@@ -266,6 +266,14 @@ static bool perf_reader_next(struct source *source, struct record *record, GErro
 	return false;
 }
 
+static double perf_reader_progress(const struct source *source)
+{
+	const struct perf_reader *reader = (const struct perf_reader *)source;
+
+	return (reader->next_part + (double)reader->offset / MAX(reader->end, 1)) /
+	       (reader->part_paths->len + 1);
+}
+
 static void perf_reader_destroy(struct source *source)
 {
 	struct perf_reader *reader = (struct perf_reader *)source;
@@ -367,7 +375,8 @@ struct source *perf_reader_open(struct input_file *file, const char *directory, 
 {
 	static const struct source_ops ops = { .rewind = perf_reader_rewind,
 					       .next = perf_reader_next,
-					       .destroy = perf_reader_destroy };
+					       .destroy = perf_reader_destroy,
+					       .progress = perf_reader_progress };
 	struct perf_reader *reader = g_new(struct perf_reader, 1);
 	struct recording *recording = recording_create();
 	g_autoptr(Source) source = &reader->source;

@@ -22,6 +22,7 @@ struct record {
 	/* In the source's stored profile, or 0: what the source already knows of a sample. */
 	uint32_t stack_id;
 	uint32_t label_set_id;
+	const struct resolved_sample *resolved; /* of a sample on its way from the resolver to a writer */
 };
 
 /* A bit of header.misc that has a name in some record type. */

@@ -26,6 +26,38 @@ struct recording *recording_create(void)
 	return recording;
 }
 
+static void hold(GBytes *bytes)
+{
+	if (bytes)
+		g_bytes_ref(bytes);
+}
+
+struct recording *recording_copy(const struct recording *original)
+{
+	struct recording *copy = g_memdup2(original, sizeof(*original));
+
+	copy->events = g_ptr_array_new_with_free_func(event_destroy);
+	copy->events_by_sample_id = g_ptr_array_new();
+	interner_init(&copy->sample_ids, sizeof(uint64_t));
+	copy->origin.kallsyms_path = g_strdup(original->origin.kallsyms_path);
+	hold(copy->tracing_data);
+	for (size_t id = 0; id < FEATURE_ID_COUNT; id++)
+		hold(copy->features[id].body);
+	for (size_t i = 0; i < original->events->len; i++) {
+		struct event *event = g_memdup2(recording_event(original, i), sizeof(*event));
+
+		event->name = g_strdup(event->name);
+		event->ids = g_array_copy(event->ids);
+		hold(event->attr);
+		hold(event->desc_attr);
+		hold(event->desc_ids);
+		hold(event->desc_name);
+		g_ptr_array_add(copy->events, event);
+	}
+	recording_prepare(copy);
+	return copy;
+}
+
 void recording_destroy(struct recording *recording)
 {
 	if (!recording)

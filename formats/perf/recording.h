@@ -48,6 +48,7 @@ struct feature {
 struct origin {
 	struct timespec written_at;
 	uid_t owner;
+	uint64_t size_bytes;
 	char *kallsyms_path; /* a copy made by --kcore, or NULL */
 };
 
@@ -56,10 +57,11 @@ struct recording {
 	bool pipe_mode;
 	uint32_t compression; /* 0, RECORD_COMPRESSED or RECORD_COMPRESSED2 */
 	/*
-	 * Records were edited, dropped or moved since perf wrote them. The perf.data writer then lays the
-	 * file out afresh and recomputes the AUXTRACE index and the sample time range.
+	 * Records were edited, dropped or moved since perf wrote them. The perf.data writer then recomputes
+	 * the AUXTRACE index and the sample time range.
 	 */
 	bool altered;
+	bool threads_altered; /* in this conversion, some were renamed or removed */
 	/* EVENT_DESC is made from the events on writing; its body holds only what follows the entries. */
 	bool event_desc_derived;
 	GPtrArray *events;
@@ -75,6 +77,8 @@ struct recording {
 };
 
 struct recording *recording_create(void);
+/* For a stage that changes what the records before it are decoded by. */
+struct recording *recording_copy(const struct recording *original);
 void recording_destroy(struct recording *recording);
 
 typedef struct recording Recording;

@@ -69,3 +69,13 @@ static inline struct value *sample_group_item(struct row sample, enum sample_cel
 {
 	return sample.cells[group].rows.cells + position * sample.layout->fields[group].rows->field_count;
 }
+
+/* True if a chain ends in the cookie of a CALLCHAIN_DEFERRED record, which has the rest of it. */
+static inline bool callchain_cookie(struct span chain, bool big_endian, uint64_t *cookie)
+{
+	if (chain.size < 16 ||
+	    load_uint(chain.data + chain.size - 16, 8, big_endian) != CONTEXT_USER_DEFERRED)
+		return false;
+	*cookie = load_uint(chain.data + chain.size - 8, 8, big_endian);
+	return true;
+}

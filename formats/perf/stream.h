@@ -18,6 +18,8 @@ struct source_ops {
 	void (*destroy)(struct source *source);
 	/* Optional. */
 	const struct profile *(*stored_profile)(struct source *source, GError **error);
+	/* Optional: how much of the current pass is done, from 0 to 1. */
+	double (*progress)(const struct source *source);
 };
 
 /* An implementation embeds this as its first member. */
@@ -58,6 +60,12 @@ static inline const struct profile *source_stored_profile(struct source *source,
 	return source->ops->stored_profile ? source->ops->stored_profile(source, error) : NULL;
 }
 
+/* The rewind of a stage that keeps no state from one record to the next. */
+static inline bool source_rewind_inner(struct source *stage, enum pass pass, GError **error)
+{
+	return source_rewind(stage->inner, pass, error);
+}
+
 static inline void source_destroy(struct source *source)
 {
 	while (source) {
@@ -78,12 +86,19 @@ struct writer_ops {
 	/* Completes and flushes the output. */
 	bool (*finish)(struct writer *writer, GError **error);
 	void (*destroy)(struct writer *writer);
+	/* Optional. The records have ended and the profile has all its stacks, but no names yet. */
+	bool (*end_records)(struct writer *writer, GError **error);
 };
 
 /* An implementation embeds this as its first member. It may run on another thread than the source. */
 struct writer {
 	const struct writer_ops *ops;
 };
+
+static inline bool writer_end_records(struct writer *writer, GError **error)
+{
+	return !writer->ops->end_records || writer->ops->end_records(writer, error);
+}
 
 static inline void writer_destroy(struct writer *writer)
 {

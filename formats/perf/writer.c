@@ -169,9 +169,13 @@ struct writer *perf_writer_create(struct recording *recording, struct sink *sink
 		compression_ensure_feature(recording);
 		writer->packer = packer_create(recording);
 	}
-	/* A pipe stream states the range before any sample is known, and perf leaves it at zero there. */
-	if (recording->altered && !recording->pipe_mode &&
-	    recording_has_feature(recording, FEATURE_SAMPLE_TIME))
-		writer->codec = codec_create(recording);
+	if (recording->altered && recording_has_feature(recording, FEATURE_SAMPLE_TIME)) {
+		/* A pipe stream states the range before any sample, so it gets zeros, as it does from perf.
+		 */
+		if (!recording->pipe_mode)
+			writer->codec = codec_create(recording);
+		else if (!update_time_range(writer, error))
+			return NULL;
+	}
 	return header_writer_init(&writer->header, recording, sink, error) ? g_steal_pointer(&owner) : NULL;
 }
