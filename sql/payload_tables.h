@@ -18,8 +18,11 @@ void payload_tables_destroy(struct payload_tables *tables);
 typedef struct payload_tables PayloadTables;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PayloadTables, payload_tables_destroy)
 
-/* For each sample that has RAW, in order of seq, on the thread that uses the database. */
-bool payload_tables_add(struct payload_tables *tables, const struct record *record, struct row sample,
+/*
+ * For each sample that has RAW and each LOST record, with its decoded row, in order of seq and on the thread
+ * that uses the database. It ignores any other record.
+ */
+bool payload_tables_add(struct payload_tables *tables, const struct record *record, struct row row,
 			GError **error);
 
 /* Call it once every sample is inserted and before diagnostics are stored: it adds triggers to `samples`. */

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 struct data_src_name {
-	char text[96];
+	char text[160];
 };
 
 /* A short name such as "load L1 hit" or "store remote RAM hit, TLB miss"; empty if nothing is known. */

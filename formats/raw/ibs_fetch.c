@@ -32,10 +32,6 @@ enum {
 };
 
 /* clang-format off */
-static const char *const word_names[WORD_COUNT] = {
-	"derived", "caps", "fetch_ctl", "fetch_linaddr", "fetch_physaddr", "extd_ctl",
-};
-
 #define RESULT(more) .needs = BIT(HAS_RESULTS) | (more)
 static const struct register_column columns[] = {
 	REGISTER_BITS("sample_period", WORD_DERIVED, DERIVED_PERIOD + 19, DERIVED_PERIOD, "Fetches between samples"),
@@ -116,7 +112,6 @@ static void attach(struct raw_decoders *decoders, const struct recording *record
 static const struct register_set registers = {
 	.name = "ibs_fetch",
 	.doc = "AMD IBS fetch samples; a field that is not valid in a sample is NULL",
-	.word_names = word_names,
 	.word_count = WORD_COUNT,
 	.columns = columns,
 	.column_count = G_N_ELEMENTS(columns),

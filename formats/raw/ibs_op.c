@@ -53,11 +53,6 @@ enum {
 };
 
 /* clang-format off */
-static const char *const word_names[WORD_COUNT] = {
-	"derived", "caps", "op_ctl", "op_rip", "op_data", "op_data2", "op_data3", "dc_linaddr", "dc_physaddr",
-	"branch_target", "op_data4",
-};
-
 static const char *const source_names[64] = {
 	[2] = "local node cache",
 	[3] = "DRAM",
@@ -222,7 +217,6 @@ static void attach(struct raw_decoders *decoders, const struct recording *record
 static const struct register_set registers = {
 	.name = "ibs_op",
 	.doc = "AMD IBS op samples; a field that is not valid in a sample is NULL",
-	.word_names = word_names,
 	.word_count = WORD_COUNT,
 	.columns = columns,
 	.column_count = G_N_ELEMENTS(columns),

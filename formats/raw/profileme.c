@@ -19,8 +19,6 @@ enum {
 	WORD_COUNT,
 };
 
-static const char *const word_names[WORD_COUNT] = { "derived", "version", "pmpc", "i_stat", "pctr_ctl" };
-
 /* Bits that the rules read. */
 enum {
 	PMPC_PAL = 0,
@@ -253,7 +251,6 @@ static void attach(struct raw_decoders *decoders, const struct recording *record
 static const struct register_set registers = {
 	.name = "profileme",
 	.doc = "Alpha ProfileMe samples",
-	.word_names = word_names,
 	.word_count = WORD_COUNT,
 	.columns = columns,
 	.column_count = G_N_ELEMENTS(columns),

@@ -28,7 +28,6 @@ struct register_column {
 struct register_set {
 	const char *name;
 	const char *doc;
-	const char *const *word_names;
 	size_t word_count;
 	const struct register_column *columns;
 	size_t column_count;

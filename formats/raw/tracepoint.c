@@ -136,11 +136,12 @@ static const char *names_take_numbered(GHashTable *taken, const char *name, stru
 static void name_columns(const struct tracepoint_field *fields, struct field *columns, size_t count,
 			 struct arena *arena)
 {
-	static const char *const sample_columns[] = { "seq", "time", "cpu", "tid" };
+	/* The sample's own columns, and the two names that SQLite will not give a column of a view. */
+	static const char *const reserved[] = { "seq", "time", "cpu", "tid", "true", "false" };
 	g_autoptr(GHashTable) taken = names_create();
 
-	for (size_t i = 0; i < G_N_ELEMENTS(sample_columns); i++)
-		names_take(taken, sample_columns[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+		names_take(taken, reserved[i]);
 	/* Renaming comes second, so that it cannot take the name of a later field. */
 	for (size_t i = 0; i < count; i++) {
 		g_autofree char *name = tracepoint_dup_name(fields[i].name);
