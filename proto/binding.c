@@ -213,6 +213,21 @@ struct binding *binding_create_for_feature(enum feature_id id)
 	return binding;
 }
 
+uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan)
+{
+	uint64_t mask = 0;
+
+	g_assert(binding->slot_count <= 64);
+	for (size_t i = 0; i < binding->slot_count; i++) {
+		const struct slot *slot = &binding->slots[i];
+
+		if (slot->kind == SLOT_PART ? binding_slots_in_plan(slot->inner, plan) != 0
+					    : slot->is_extra || plan_includes(plan, slot->cell))
+			mask |= BIT(i);
+	}
+	return mask;
+}
+
 const struct record_binding *record_bindings_get(struct record_bindings *bindings,
 						 const struct record_kind *kind)
 {

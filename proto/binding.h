@@ -6,6 +6,7 @@
 
 #include <protobuf-c/protobuf-c.h>
 
+#include "formats/layout/plan.h"
 #include "proto/perf_fields.h"
 #include "proto/shapes.h"
 
@@ -59,6 +60,9 @@ void binding_destroy(struct binding *binding);
 
 typedef struct binding Binding;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binding, binding_destroy)
+
+/* A mask of the slots, of which there must be at most 64, that a row decoded by this plan can fill. */
+uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan);
 
 /* NULL for a field that holds nothing of the row. */
 static inline const struct slot *binding_find(const struct binding *binding, uint32_t number)

@@ -21,6 +21,7 @@ struct proto_writer {
 	struct diagnostics *diagnostics;
 	struct codec *codec;
 	struct record_bindings bindings;
+	uint64_t *sample_slots; /* by event: the few that its samples can fill */
 	struct arena scratch;
 	struct raw_decoders *raw_decoders;
 	struct binding *profileme;
@@ -79,8 +80,7 @@ static void announce_up_to(struct proto_writer *writer, uint64_t seq)
 }
 
 /* Opens the PerfEvent, in `events` if quipper can load it, and puts its header. */
-static size_t open_event(struct proto_writer *writer, const struct record *record, bool loadable,
-			 bool with_size)
+static size_t open_event(struct proto_writer *writer, const struct record *record, bool loadable)
 {
 	struct buffer *out = &writer->sink->pending;
 	size_t start = wire_open(out, loadable ? TOP_EVENTS : TOP_OTHER_EVENTS);
@@ -88,8 +88,7 @@ static size_t open_event(struct proto_writer *writer, const struct record *recor
 
 	wire_put_varint(out, HEADER_TYPE, record->type);
 	wire_put_varint(out, HEADER_MISC, record->misc);
-	if (with_size)
-		wire_put_varint(out, HEADER_SIZE, RECORD_HEADER_BYTES + record->body.size);
+	wire_put_varint(out, HEADER_SIZE, RECORD_HEADER_BYTES + record->body.size);
 	wire_close(out, header);
 	if (loadable)
 		writer->event_count++;
@@ -101,7 +100,7 @@ static size_t open_event(struct proto_writer *writer, const struct record *recor
 static void put_opaque(struct proto_writer *writer, const struct record *record)
 {
 	struct buffer *out = &writer->sink->pending;
-	size_t event = open_event(writer, record, false, true);
+	size_t event = open_event(writer, record, false);
 	size_t content = wire_open(out, PERF_EVENT_OPAQUE);
 
 	wire_put_bytes(out, OPAQUE_BODY, record->body);
@@ -131,6 +130,18 @@ static void put_profileme(struct proto_writer *writer, const struct row_writer *
 	arena_reset(&writer->scratch);
 }
 
+static void put_sample(struct proto_writer *writer, const struct row_writer *rows, const struct binding *binding, struct row row)
+{
+	const struct event *event = rows->context.event;
+	uint64_t *slots = &writer->sample_slots[event->index];
+
+	if (G_UNLIKELY(!*slots))
+		*slots = binding_slots_in_plan(binding, codec_sample_plan(writer->codec, event));
+	row_put_slots(rows, binding, *slots, row.cells);
+	if (row.cells[CELL_RAW].present)
+		put_profileme(writer, rows, row.cells[CELL_RAW].bytes);
+}
+
 static bool quipper_can_load(const struct record *record, const struct record_binding *bound)
 {
 	return (bound->number < FIRST_OWN_FIELD || record->type == RECORD_FINISHED_ROUND) &&
@@ -152,14 +163,15 @@ static void put_typed(struct proto_writer *writer, const struct record *record, 
 					 { &writer->scratch, record->event, record->misc } };
 	const struct record_binding *bound =
 		record_bindings_get(&writer->bindings, record_kind_of(record->type));
-	size_t event = open_event(writer, record, quipper_can_load(record, bound), true);
+	size_t event = open_event(writer, record, quipper_can_load(record, bound));
 
 	if (record->body.size > 0 || bound->number < FIRST_OWN_FIELD) {
 		size_t content = wire_open(out, bound->number);
 
-		row_put(&rows, bound->binding, row.cells);
-		if (record->type == RECORD_SAMPLE && row.cells[CELL_RAW].present)
-			put_profileme(writer, &rows, row.cells[CELL_RAW].bytes);
+		if (record->type == RECORD_SAMPLE)
+			put_sample(writer, &rows, bound->binding, row);
+		else
+			row_put(&rows, bound->binding, row.cells);
 		wire_close(out, content);
 	}
 	wire_put_varint(out, PERF_EVENT_TIMESTAMP, timestamp_of(record, row));
@@ -217,6 +229,7 @@ static void destroy(struct writer *base)
 
 	codec_destroy(writer->codec);
 	record_bindings_deinit(&writer->bindings);
+	g_free(writer->sample_slots);
 	arena_deinit(&writer->scratch);
 	raw_decoders_destroy(writer->raw_decoders);
 	binding_destroy(writer->profileme);
@@ -237,6 +250,7 @@ struct writer *proto_writer_create(const struct recording *recording, struct sin
 		.sink = sink,
 		.diagnostics = diagnostics,
 		.codec = codec_create(recording),
+		.sample_slots = g_new0(uint64_t, recording->events->len),
 		.raw_decoders = raw_decoders_create(recording, NULL),
 		.announcements = list_announcements(recording),
 	};

@@ -297,6 +297,7 @@ static bool add_event(struct pprof_reader *reader, size_t type, GError **error)
 	row_set_number(row, "size", ATTR_BYTES);
 	row_set_number(row, "config", type);
 	row_set_number(row, "sample_period", 1);
+	row_set_number(row, "exclude_kernel", true); /* Else perf warns that it has no kernel symbols. */
 	row_set_number(row, "sample_type",
 		       SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN |
 			       (reader->has_cpus ? SAMPLE_CPU : 0));

@@ -161,8 +161,7 @@ static bool get_message(struct row_reader *reader, const struct binding *binding
 	struct value extras[MAX_EXTRAS];
 	struct wire_field field;
 
-	for (size_t i = 0; i < MAX_EXTRAS; i++)
-		extras[i].present = false;
+	extras_clear(extras);
 	for (struct span from_here = message; wire_next(&message, &field); from_here = message) {
 		const struct slot *slot = binding_find(binding, field.number);
 		bool sound = true;

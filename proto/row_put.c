@@ -74,25 +74,42 @@ static void put_value(const struct row_writer *writer, const struct slot *slot, 
 	}
 }
 
-void row_put(const struct row_writer *writer, const struct binding *binding, struct value *cells)
+static inline void put_slot(const struct row_writer *writer, const struct slot *slot, struct value *cells,
+			    const struct value *extras)
 {
-	const struct slot *end = binding->slots + binding->slot_count;
-	struct value extras[MAX_EXTRAS];
+	const struct value *cell = &(slot->is_extra ? extras : cells)[slot->cell];
 
-	for (size_t i = 0; i < MAX_EXTRAS; i++)
-		extras[i].present = false;
+	if (slot->kind == SLOT_PART)
+		put_message(writer, slot, cells);
+	else if (cell->present && slot->kind == SLOT_NUMBER)
+		wire_put_varint(writer->out, slot->number, cell->number & slot->mask);
+	else if (cell->present)
+		put_value(writer, slot, cell);
+}
+
+static inline void derive_extras(const struct row_writer *writer, const struct binding *binding,
+				 struct value *cells, struct value *extras)
+{
+	extras_clear(extras);
 	if (binding->quirk)
 		binding->quirk->derive((struct row){ binding->layout, cells }, extras, &writer->context);
-	for (const struct slot *slot = binding->slots; slot < end; slot++) {
-		const struct value *cell = &(slot->is_extra ? extras : cells)[slot->cell];
+}
 
-		if (slot->kind == SLOT_PART)
-			put_message(writer, slot, cells);
-		else if (!cell->present)
-			continue;
-		else if (slot->kind == SLOT_NUMBER)
-			wire_put_varint(writer->out, slot->number, cell->number & slot->mask);
-		else
-			put_value(writer, slot, cell);
-	}
+void row_put(const struct row_writer *writer, const struct binding *binding, struct value *cells)
+{
+	struct value extras[MAX_EXTRAS];
+
+	derive_extras(writer, binding, cells, extras);
+	for (size_t i = 0; i < binding->slot_count; i++)
+		put_slot(writer, &binding->slots[i], cells, extras);
+}
+
+void row_put_slots(const struct row_writer *writer, const struct binding *binding, uint64_t slots,
+		   struct value *cells)
+{
+	struct value extras[MAX_EXTRAS];
+
+	derive_extras(writer, binding, cells, extras);
+	for (; slots; slots &= slots - 1)
+		put_slot(writer, &binding->slots[__builtin_ctzll(slots)], cells, extras);
 }

@@ -12,6 +12,9 @@ struct row_writer {
 
 /* Appends the fields of the message, without a tag or a length of its own. */
 void row_put(const struct row_writer *writer, const struct binding *binding, struct value *cells);
+/* Likewise, looking only at the slots in a mask from binding_slots_in_plan(). */
+void row_put_slots(const struct row_writer *writer, const struct binding *binding, uint64_t slots,
+		   struct value *cells);
 
 /*
  * Fills in cells that start absent. They borrow from the message and the arena. Unknown fields are skipped,

@@ -7,6 +7,13 @@ enum {
 	MAX_EXTRAS = 10
 };
 
+/* This runs for every message, so it writes no more than it must. */
+static inline void extras_clear(struct value *extras)
+{
+	for (size_t i = 0; i < MAX_EXTRAS; i++)
+		extras[i].present = false;
+}
+
 /* What a quirk may know beyond its row. */
 struct shape_context {
 	struct arena *arena;

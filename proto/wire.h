@@ -45,7 +45,7 @@ static inline void wire_append_varint(struct buffer *out, uint64_t value)
 	out->size = wire_store_varint(buffer_reserve(out, WIRE_MAX_VARINT_BYTES), value) - out->data;
 }
 
-static inline void wire_put_head(struct buffer *out, uint32_t number, enum wire_type type, uint64_t value)
+static inline __attribute__((always_inline)) void wire_put_head(struct buffer *out, uint32_t number, enum wire_type type, uint64_t value)
 {
 	uint8_t *to = buffer_reserve(out, WIRE_MAX_HEAD_BYTES);
 
@@ -74,12 +74,16 @@ static inline void wire_close(struct buffer *out, size_t start)
 {
 	size_t size = out->size - start;
 	uint8_t length[WIRE_MAX_VARINT_BYTES];
+
+	if (size < 0x80) {
+		out->data[start - 1] = size;
+		return;
+	}
+
 	size_t more = wire_store_varint(length, size) - length - 1;
 
-	if (more) {
-		buffer_extend(out, more);
-		memmove(out->data + start + more, out->data + start, size);
-	}
+	buffer_extend(out, more);
+	memmove(out->data + start + more, out->data + start, size);
 	for (size_t i = 0; i <= more; i++)
 		out->data[start - 1 + i] = length[i];
 }
