@@ -8,6 +8,7 @@
 
 struct call_frames {
 	Dwarf_CFI *eh_frame;
+	Elf *debug_elf; /* a handle of its own, since libdw inflates sections in place */
 	Dwarf *debug_information;
 	bool has_opened_debug_frame;
 	struct interner addresses;
@@ -33,6 +34,7 @@ void call_frames_destroy(struct call_frames *frames)
 		return;
 	dwarf_cfi_end(frames->eh_frame);
 	dwarf_end(frames->debug_information);
+	elf_end(frames->debug_elf);
 	interner_deinit(&frames->addresses);
 	g_ptr_array_unref(frames->rules);
 	arena_deinit(&frames->arena);
@@ -119,8 +121,13 @@ static Dwarf_CFI *debug_frame(struct symbol_source *source)
 						      : source_debug_file(source);
 
 		frames->has_opened_debug_frame = true;
-		if (elf_file_has_section(file, ".debug_frame") || elf_file_has_section(file, ".zdebug_frame"))
-			frames->debug_information = dwarf_begin(file->input->fd, DWARF_C_READ);
+		if (elf_file_has_section(file, ".debug_frame") ||
+		    elf_file_has_section(file, ".zdebug_frame")) {
+			frames->debug_elf = elf_begin(file->input->fd, ELF_C_READ, NULL);
+			frames->debug_information =
+				frames->debug_elf ? dwarf_begin_elf(frames->debug_elf, DWARF_C_READ, NULL)
+						  : NULL;
+		}
 	}
 	return dwarf_getcfi(frames->debug_information);
 }

@@ -10,7 +10,6 @@ enum file_type {
 };
 
 enum {
-	RECORD_KERNEL_SYMBOL = 32769,
 	WIRE_VARINT = 0,
 	WIRE_FIXED64 = 1,
 	WIRE_BYTES = 2,
@@ -45,7 +44,6 @@ void embedded_symbols_deinit(struct embedded_symbols *embedded)
 	g_clear_pointer(&embedded->by_id, g_hash_table_unref);
 	g_clear_pointer(&embedded->files, g_ptr_array_unref);
 	buffer_deinit(&embedded->kallsyms);
-	buffer_deinit(&embedded->split_record);
 }
 
 static struct embedded_file *add_file(struct embedded_symbols *embedded)
@@ -208,19 +206,6 @@ static void read_kallsyms_record(struct embedded_symbols *embedded, struct reade
 	buffer_append(&embedded->kallsyms, text.data, text.size);
 }
 
-/* The pieces hold a whole record, header and all, that was too long for the header's size field. */
-static void read_joined_record(struct embedded_symbols *embedded, struct reader *reader)
-{
-	*reader = reader_over(buffer_span(&embedded->split_record), false);
-
-	uint64_t type = read_uint(reader, 4);
-
-	read_bytes(reader, 4);
-	if (type == RECORD_KERNEL_SYMBOL)
-		read_kallsyms_record(embedded, reader);
-	buffer_deinit(&embedded->split_record);
-}
-
 bool embedded_symbols_add(struct embedded_symbols *embedded, enum embedded_kind kind, struct span bytes,
 			  GError **error)
 {
@@ -244,12 +229,6 @@ bool embedded_symbols_add(struct embedded_symbols *embedded, enum embedded_kind 
 		break;
 	case EMBEDDED_SYMBOL:
 		read_symbol_record(embedded, &reader);
-		break;
-	case EMBEDDED_SPLIT:
-		buffer_append(&embedded->split_record, bytes.data, bytes.size);
-		break;
-	case EMBEDDED_SPLIT_END:
-		read_joined_record(embedded, &reader);
 		break;
 	}
 	return !reader.failed || fail_malformed(error, "the symbols that simpleperf stored are damaged");

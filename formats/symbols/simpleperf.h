@@ -10,7 +10,6 @@ struct embedded_symbols {
 	GHashTable *by_path;
 	GHashTable *by_id;
 	struct buffer kallsyms; /* text */
-	struct buffer split_record;
 	GMutex finishing;
 };
 

@@ -29,11 +29,9 @@ struct symbol_options {
 enum embedded_kind {
 	EMBEDDED_FILE_FEATURE,	/* feature 128 */
 	EMBEDDED_FILE2_FEATURE, /* feature 132 */
-	EMBEDDED_KALLSYMS,	/* record 32769 */
+	EMBEDDED_KALLSYMS,	/* record 32769, joined if it was split */
 	EMBEDDED_DSO,		/* record 32770 */
 	EMBEDDED_SYMBOL,	/* record 32771 */
-	EMBEDDED_SPLIT,		/* record 32772: a piece of a long record, such as the kallsyms */
-	EMBEDDED_SPLIT_END,	/* record 32773 */
 };
 
 /* What the recording says about where it was made. Text that it lacks is NULL. */

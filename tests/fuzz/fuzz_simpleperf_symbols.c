@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t bias;
 
 	while (reader.cursor.left) {
-		enum embedded_kind kind = read_uint(&reader, 1) % (EMBEDDED_SPLIT_END + 1);
+		enum embedded_kind kind = read_uint(&reader, 1) % (EMBEDDED_SYMBOL + 1);
 
 		embedded_symbols_add(&embedded, kind, read_bytes(&reader, read_uint(&reader, 1)), NULL);
 	}

@@ -175,7 +175,7 @@ static void simpleperf_features_place_their_symbols(void **state G_GNUC_UNUSED)
 	}
 }
 
-static void simpleperf_records_are_joined(void **state G_GNUC_UNUSED)
+static void simpleperf_records_are_read(void **state G_GNUC_UNUSED)
 {
 	struct embedded_symbols embedded = { 0 };
 	struct span symbol = BYTES("\x10\x30\0\0\0\0\0\0\4\0\0\0\0\0\0\0\7\0\0\0\0\0\0\0f\0");
@@ -189,10 +189,7 @@ static void simpleperf_records_are_joined(void **state G_GNUC_UNUSED)
 		embedded_name(&embedded, (struct binary_identity){ .path = "/a", .map_pgoff = 0x500 }, 0x510),
 		"f");
 
-	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT, BYTES("\1\x80\0\0\0\0\0\0\6\0\0\0001 T"),
-					 NULL));
-	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT, BYTES(" k\n\0\0"), NULL));
-	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SPLIT_END, BYTES(""), NULL));
+	assert_true(embedded_symbols_add(&embedded, EMBEDDED_KALLSYMS, BYTES("\6\0\0\0001 T k\n\0\0"), NULL));
 	assert_true(span_equal(buffer_span(&embedded.kallsyms), BYTES("1 T k\n")));
 	embedded_symbols_deinit(&embedded);
 }
@@ -206,7 +203,7 @@ int main(void)
 		cmocka_unit_test(kallsyms_is_split_by_module),
 		cmocka_unit_test(later_jit_code_replaces_earlier),
 		cmocka_unit_test(simpleperf_features_place_their_symbols),
-		cmocka_unit_test(simpleperf_records_are_joined),
+		cmocka_unit_test(simpleperf_records_are_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
