@@ -94,7 +94,7 @@ static const struct frame_rule *compile_frame(struct call_frames *frames, Dwarf_
 		if (count == 0 && (!operations || number != return_register))
 			continue;
 		/* The stack pointer becomes the CFA without a rule. */
-		if (count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
+		if (number != return_register && count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
 		    operations[1].atom == DW_OP_stack_value)
 			continue;
 		registers[head.register_count] = count ? compile(frames, operations, count, false)

@@ -132,7 +132,7 @@ static void expressions_compute(void **state G_GNUC_UNUSED)
 			 3);
 	assert_int_equal(caller_word(BYTES(DW_CFA_expression, RA, 2, DW_OP_drop, DW_OP_drop), FUNCTION),
 			 NO_CALLER);
-	assert_int_equal(caller_word(BYTES(DW_CFA_expression, RA, 1, DW_OP_bra), FUNCTION), NO_CALLER);
+	assert_int_equal(caller_word(BYTES(DW_CFA_expression, RA, 1, DW_OP_neg), FUNCTION), NO_CALLER);
 }
 
 static void a_walk_ends_where_it_goes_astray(void **state G_GNUC_UNUSED)
