@@ -96,14 +96,12 @@ static bool is_program(const struct profile *profile, const struct profile_mappi
 }
 
 /* The program that the most samples pass through. pprof names its reports after it. */
-static uint32_t find_main_mapping(const struct tally *tally)
+static uint32_t find_main_mapping(const struct profile *profile, const struct pprof_total *totals,
+				  size_t count)
 {
-	const struct profile *profile = tally->profile;
 	g_autofree bool *programs = g_new0(bool, profile->mappings->len + 1);
 	g_autofree uint64_t *samples = g_new0(uint64_t, profile->mappings->len + 1);
 	uint32_t busiest = 0;
-	size_t count;
-	const struct pprof_total *totals = tally_totals(tally, &count);
 
 	for (uint32_t id = 1; id <= profile->mappings->len; id++) {
 		if (profile_mapping(profile, id)->flags & MAPPING_MAIN)
@@ -201,15 +199,15 @@ bool pprof_export_finish(struct pprof_export *export, struct sink *sink, GError 
 	__attribute__((cleanup(sample_types_deinit))) struct sample_types types;
 
 	sample_types_init(&types, tally);
-	tally_close(tally);
 
 	struct pprof_samples samples = { .series = types.series, .type_count = types.types->len };
 
-	samples.totals = tally_totals(tally, &samples.total_count);
+	samples.totals = totals_list(&tally->totals, &samples.total_count);
 
 	g_autoptr(PprofWriter) writer =
 		pprof_writer_create(tally->profile, &samples, sink, export->options->jobs, error);
 
 	return writer && write_samples_and_name(export, writer, error) &&
-	       write_rest(writer, tally, &types, find_main_mapping(tally), error);
+	       write_rest(writer, tally, &types,
+			  find_main_mapping(tally->profile, samples.totals, samples.total_count), error);
 }

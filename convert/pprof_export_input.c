@@ -33,6 +33,7 @@ static void input_init(struct input *input, const struct recording *recording, s
 
 static void input_deinit(struct input *input)
 {
+	sample_queue_deinit(&input->queue);
 	codec_destroy(input->codec);
 	labeller_deinit(&input->labeller);
 	g_free(input->events);
@@ -41,6 +42,12 @@ static void input_deinit(struct input *input)
 	arena_deinit(&input->arena);
 	counters_destroy(input->counters);
 	g_array_unref(input->stat_threads);
+}
+
+static void enqueue(struct input *input, struct pprof_total addend)
+{
+	tally_series_at(input->tally, addend.series)->shown = true;
+	buffer_append(&input->queue.filling->addends, &addend, sizeof(addend));
 }
 
 static void add_metrics(struct input *input, const struct raw_format *format, const struct value *cells,
@@ -56,7 +63,7 @@ static void add_metrics(struct input *input, const struct raw_format *format, co
 		key.unit = tally_string(input->tally, metric->unit);
 		place.series = tally_series(input->tally, key);
 		place.parts[PPROF_SUM] = cell_number_or(&cells[metric->column], 0);
-		tally_add(input->tally, place);
+		enqueue(input, place);
 	}
 }
 
@@ -95,7 +102,8 @@ static void add_sample(struct input *input, const struct record *record)
 		return;
 	}
 
-	size_t count = resolver_resolve_row(input->resolver, record, row, &samples);
+	size_t count = resolver_resolve_into_batch(input->resolver, record, row,
+						   &input->queue.filling->stacks, &samples);
 	uint64_t time = cell_number_or(&row.cells[CELL_TIME], 0);
 	struct pprof_total total = { .stack = samples->stack, .label_set = samples->label_set };
 	struct label_facts facts = {
@@ -126,7 +134,7 @@ static void add_sample(struct input *input, const struct record *record)
 		total.series = samples[i].event->index;
 		total.parts[PPROF_COUNT] = 1;
 		total.parts[PPROF_SUM] = samples[i].period;
-		tally_add(input->tally, total);
+		enqueue(input, total);
 	}
 }
 
@@ -165,6 +173,7 @@ static void add_record(struct input *input, const struct record *record)
 	switch (record->type) {
 	case RECORD_SAMPLE:
 		add_sample(input, record);
+		sample_queue_submit_if_full(&input->queue);
 		break;
 	case RECORD_AUXTRACE:
 		input->has_hardware_trace = true;
@@ -182,6 +191,7 @@ static void add_record(struct input *input, const struct record *record)
 	case RECORD_STAT_CONFIG:
 	case RECORD_STAT:
 	case RECORD_STAT_ROUND:
+		sample_queue_drain(&input->queue);
 		if (codec_decode(input->codec, record, &row, NULL))
 			input_add_stat_record(input, record, row);
 	}
@@ -236,6 +246,7 @@ bool tally_read(struct tally *tally, struct source *source, struct resolver *res
 
 	input_init(&input, source->recording, tally, options, diagnostics);
 	input.resolver = resolver;
+	sample_queue_init(&input.queue, resolver, &tally->totals, options->jobs);
 	if (!source_rewind(source, PASS_ALL, error))
 		return false;
 	while (source_next(source, &record, &failure))
@@ -244,7 +255,8 @@ bool tally_read(struct tally *tally, struct source *source, struct resolver *res
 		g_propagate_error(error, failure);
 		return false;
 	}
-	if (tally->totals.size == 0)
+	sample_queue_drain(&input.queue);
+	if (totals_are_empty(&tally->totals))
 		diagnostics_add(diagnostics, "empty_profile", 1, "an input adds nothing to the profile: %s",
 				why_empty(&input, &options->selection));
 	for (size_t i = 0; i < raw_decoders_count(input.decoders); i++)

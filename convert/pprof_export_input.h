@@ -2,8 +2,8 @@
 #pragma once
 
 #include "convert/pprof_export_labels.h"
+#include "convert/pprof_export_queue.h"
 #include "convert/pprof_export_tally.h"
-#include "convert/resolve/resolver.h"
 #include "formats/perf/codec.h"
 #include "formats/perf/counters.h"
 #include "formats/raw/decoder.h"
@@ -32,6 +32,7 @@ struct input {
 	const struct recording *recording;
 	struct tally *tally; /* The series of an event is at its index. */
 	struct resolver *resolver;
+	struct sample_queue queue;
 	struct codec *codec;
 	struct labeller labeller;
 	struct event_state *events;

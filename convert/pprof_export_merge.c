@@ -106,13 +106,13 @@ static void merge_header(struct merging *merging, const struct tally *tally)
 		tally_add_comment(sum, profile_import_string(&merging->import, tally_comment(tally, id)));
 }
 
-void merger_add(struct merger *merger, const struct tally *tally)
+void merger_add(struct merger *merger, struct tally *tally)
 {
 	g_autofree uint32_t *variants = g_new0(uint32_t, tally->profile->mappings->len + 1);
 	g_autofree uint32_t *series = g_new0(uint32_t, tally->series->len + 1);
 	struct merging merging = { .merger = merger, .variants = variants };
 	size_t count;
-	const struct pprof_total *totals = tally_totals(tally, &count);
+	const struct pprof_total *totals = totals_list(&tally->totals, &count);
 
 	profile_import_init(&merging.import, merger->sum->profile, tally->profile);
 	merge_header(&merging, tally);

@@ -11,4 +11,4 @@ struct merger {
 void merger_init(struct merger *merger);
 void merger_deinit(struct merger *merger);
 
-void merger_add(struct merger *merger, const struct tally *tally);
+void merger_add(struct merger *merger, struct tally *tally);

@@ -1,7 +1,7 @@
 /* The totals of one input, or of several that were merged, by stack, labels and series. */
 #pragma once
 
-#include "proto/pprof_writer.h"
+#include "convert/pprof_export_totals.h"
 
 enum series_kind {
 	SERIES_EVENT,	 /* has a count of samples and a sum of periods */
@@ -38,8 +38,8 @@ enum stated_text {
 
 struct tally {
 	struct profile *profile;
-	GArray *series;	      /* struct series */
-	struct buffer totals; /* struct pprof_total, in order of first use */
+	GArray *series; /* struct series */
+	struct totals totals;
 
 	int64_t time_nanos; /* 0 if unknown */
 	uint64_t duration_nanos;
@@ -49,10 +49,6 @@ struct tally {
 	struct interner comments; /* uint32_t string ids */
 
 	struct interner series_keys;
-	/* Most stacks have one total, which is found without hashing. These hold its position + 1. */
-	GArray *first_total_of_stack;
-	struct interner later_keys;
-	GArray *later_totals; /* by key id - 1 */
 };
 
 struct tally *tally_create(void);
@@ -68,18 +64,10 @@ void tally_add_comment(struct tally *tally, uint32_t string);
 uint32_t tally_made_up_mapping(struct tally *tally, const char *name);
 /* A stack of one made-up function in a made-up mapping. Each address needs a name of its own. */
 uint32_t tally_made_up_stack(struct tally *tally, uint32_t mapping, uint64_t address, const char *name);
-/* Puts the totals of each stack and label set side by side. Nothing can be added afterwards. */
-void tally_close(struct tally *tally);
 
 static inline struct series *tally_series_at(const struct tally *tally, size_t position)
 {
 	return &g_array_index(tally->series, struct series, position);
-}
-
-static inline struct pprof_total *tally_totals(const struct tally *tally, size_t *count)
-{
-	*count = tally->totals.size / sizeof(struct pprof_total);
-	return (struct pprof_total *)tally->totals.data;
 }
 
 static inline uint32_t tally_comment(const struct tally *tally, uint32_t id)

@@ -1,5 +1,6 @@
 #include "proto/pprof_writer.h"
 
+#include "formats/profile/slots.h"
 #include "formats/util/gzip.h"
 #include "proto/pprof_fields.h"
 #include "proto/wire.h"
@@ -51,10 +52,7 @@ static void numbering_deinit(struct numbering *numbering)
 
 static uint32_t number_of(struct numbering *numbering, uint32_t id)
 {
-	if (id >= numbering->numbers->len)
-		g_array_set_size(numbering->numbers, id + 1);
-
-	uint32_t *number = &g_array_index(numbering->numbers, uint32_t, id);
+	uint32_t *number = array_slot(numbering->numbers, uint32_t, id);
 
 	if (id && !*number)
 		*number = g_array_append_val(numbering->ids, id)->len;

@@ -98,15 +98,14 @@ static uint32_t join(struct map_trees *trees, uint32_t below, uint32_t above)
 
 uint32_t map_trees_add(struct map_trees *trees, uint32_t tree, struct map map)
 {
-	const struct map *at_end = map_trees_find(trees, tree, map.end);
-	struct map rest = at_end && at_end->start < map.end ? *at_end : (struct map){ 0 };
+	struct map rest = map_trees_find(trees, tree, map.end);
 
 	trees->first_unshared_node = trees->nodes->len;
 
 	struct halves halves = split(trees, tree, map.start);
 
 	halves.above = split(trees, halves.above, map.end).above;
-	if (rest.end) {
+	if (rest.binary && rest.start < map.end) {
 		rest.start = map.end;
 		halves.above = join(trees, tree_of_one(trees, rest), halves.above);
 	}
@@ -114,17 +113,25 @@ uint32_t map_trees_add(struct map_trees *trees, uint32_t tree, struct map map)
 	return join(trees, halves.below, halves.above);
 }
 
-const struct map *map_trees_find(const struct map_trees *trees, uint32_t tree, uint64_t address)
+struct map map_trees_find(const struct map_trees *trees, uint32_t tree, uint64_t address)
 {
-	const struct map *nearest = NULL;
+	struct map found = { 0 };
+	uint64_t next_start = UINT64_MAX;
 
 	while (tree) {
 		struct node node = node_at(trees, tree);
 		const struct map *map = &map_of(trees, node)->map;
 
-		if (map->start <= address)
-			nearest = map;
-		tree = map->start <= address ? node.above : node.below;
+		if (map->start <= address) {
+			found = *map;
+			tree = node.above;
+		} else {
+			next_start = map->start;
+			tree = node.below;
+		}
 	}
-	return nearest && address < nearest->end ? nearest : NULL;
+	if (address >= found.end)
+		return (struct map){ .start = found.end, .end = next_start };
+	found.end = MIN(found.end, next_start);
+	return found;
 }

@@ -25,8 +25,5 @@ void map_trees_deinit(struct map_trees *trees);
 
 /* The new map wins wherever it overlaps older ones. */
 uint32_t map_trees_add(struct map_trees *trees, uint32_t tree, struct map map);
-/*
- * The map that holds `address`, or NULL; valid until the next add. Its bounds may take in addresses that
- * newer maps have won.
- */
-const struct map *map_trees_find(const struct map_trees *trees, uint32_t tree, uint64_t address);
+/* The part of a map that holds `address` and that no newer map has won; else a hole around the address. */
+struct map map_trees_find(const struct map_trees *trees, uint32_t tree, uint64_t address);

@@ -239,7 +239,8 @@ static void report_unnamed(const struct naming *naming, GPtrArray *jobs)
 		for (size_t n = 0; n < job->places->len; n++) {
 			const struct place *place = &g_array_index(job->places, struct place, n);
 
-			job->unnamed_samples += place->frame_list ? 0 : naming->leaf_samples[place->location];
+			job->unnamed_samples +=
+				place->frame_list ? 0 : naming->leaves[place->location].samples;
 		}
 	}
 	g_ptr_array_sort(jobs, compare_by_cost);
@@ -270,7 +271,7 @@ static void report_unmapped(const struct naming *naming)
 	for (uint32_t id = 1; id <= naming->profile->locations.count; id++)
 		if (!profile_location(naming->profile, id)->mapping &&
 		    !profile_frame_list_of(naming->profile, id))
-			samples += naming->leaf_samples[id];
+			samples += naming->leaves[id].samples;
 	diagnostics_add(naming->diagnostics, "unmapped", samples,
 			"samples are unmapped: no recorded mapping holds their address");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "convert/options.h"
+#include "convert/resolve/stack_batch.h"
 #include "convert/resolve/symbol_files.h"
 #include "formats/util/diagnostics.h"
 
@@ -9,7 +10,7 @@ struct naming {
 	const struct options *options;
 	const struct binaries *binaries;
 	struct symbol_files *files;
-	const uint64_t *leaf_samples; /* by location id */
+	const struct leaf *leaves; /* by location id */
 	struct profile *profile;
 	struct diagnostics *diagnostics;
 };

@@ -6,6 +6,7 @@
 #include "convert/resolve/stored.h"
 #include "formats/perf/codec.h"
 #include "formats/perf/counters.h"
+#include "formats/profile/slots.h"
 
 struct resolver {
 	const struct recording *recording;
@@ -16,12 +17,13 @@ struct resolver {
 	struct side_band *side_band;
 	struct symbol_files *files;
 	struct stack_builder *stacks;
+	struct stack_interner interner;
+	struct stack_batch batch_of_one;
 	struct stored *stored; /* NULL if the input brings no names */
 	struct codec *codec;
 	struct counters *counters;
 
 	GArray *comm_strings; /* uint32_t string id, by comm number; 0 until a sample has it */
-	GArray *leaf_samples; /* uint64_t, by location id */
 	GArray *samples;      /* of the current record; never empty */
 	uint64_t undecodable;
 	uint64_t unattributed;
@@ -59,9 +61,9 @@ struct resolver *resolver_create(struct source *source, const struct options *op
 		.codec = codec_create(source->recording),
 		.counters = counters_create(),
 		.comm_strings = g_array_new(false, true, sizeof(uint32_t)),
-		.leaf_samples = g_array_new(false, true, sizeof(uint64_t)),
 		.samples = g_array_set_size(g_array_new(false, false, sizeof(struct resolved_sample)), 1),
 	};
+	stack_interner_init(&resolver->interner, profile);
 	resolver->side_band = g_steal_pointer(&side_band);
 	return resolver;
 }
@@ -77,7 +79,8 @@ void resolver_destroy(struct resolver *resolver)
 	codec_destroy(resolver->codec);
 	counters_destroy(resolver->counters);
 	g_array_unref(resolver->comm_strings);
-	g_array_unref(resolver->leaf_samples);
+	stack_interner_deinit(&resolver->interner);
+	stack_batch_deinit(&resolver->batch_of_one);
 	g_array_unref(resolver->samples);
 	g_free(resolver);
 }
@@ -108,11 +111,7 @@ static uint32_t comm_string(struct resolver *resolver, const struct stack_sample
 {
 	struct threads *threads = resolver->side_band->threads;
 	uint32_t number = threads_comm_number(threads, sample->tid, sample->moment.time, sample->moment.seq);
-
-	if (number >= resolver->comm_strings->len)
-		g_array_set_size(resolver->comm_strings, number + 1);
-
-	uint32_t *string = &g_array_index(resolver->comm_strings, uint32_t, number);
+	uint32_t *string = array_slot(resolver->comm_strings, uint32_t, number);
 
 	if (!*string)
 		*string = profile_add_string(resolver->profile,
@@ -127,29 +126,33 @@ static uint32_t cgroup_string(struct resolver *resolver, uint64_t id)
 	return path ? profile_add_string(resolver->profile, span_of_string(path)) : 0;
 }
 
-static uint32_t stack_of(struct resolver *resolver, const struct record *record,
-			 const struct stack_sample *sample)
+static uint32_t build_stack_now(struct resolver *resolver, const struct stack_sample *sample)
+{
+	struct stack_batch *batch = &resolver->batch_of_one;
+
+	stack_batch_clear(batch);
+	stack_builder_build(resolver->stacks, sample, batch);
+	stack_interner_intern(&resolver->interner, batch);
+	return stack_batch_stack(batch, 0);
+}
+
+/* Gives its id, or with a batch its position there. Stored names cannot wait for a batch. */
+static uint32_t add_stack(struct resolver *resolver, const struct record *record,
+			  const struct stack_sample *sample, struct stack_batch *batch)
 {
 	if (!resolver->stored)
-		return stack_builder_build(resolver->stacks, sample);
+		return batch ? stack_builder_build(resolver->stacks, sample, batch)
+			     : build_stack_now(resolver, sample);
 
 	uint32_t stack = stored_stack(resolver->stored, record->stack_id);
 
-	if (!stack) {
-		stack = stack_builder_build(resolver->stacks, sample);
+	if (stack) {
+		stack_interner_count(&resolver->interner, stack);
+	} else {
+		stack = build_stack_now(resolver, sample);
 		stored_name_new_locations(resolver->stored);
 	}
-	return stack;
-}
-
-static void count_leaf(struct resolver *resolver, uint32_t stack)
-{
-	size_t depth;
-	uint32_t leaf = profile_stack(resolver->profile, stack, &depth)[0];
-
-	if (leaf >= resolver->leaf_samples->len)
-		g_array_set_size(resolver->leaf_samples, leaf + 1024);
-	g_array_index(resolver->leaf_samples, uint64_t, leaf)++;
+	return batch ? stack_batch_add(batch, 0, stack) : stack;
 }
 
 static const struct event *event_of_value(const struct recording *recording, const struct event *leader,
@@ -185,8 +188,8 @@ static size_t split_read_values(struct resolver *resolver, const struct record *
 	return count;
 }
 
-size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
-			    const struct resolved_sample **out)
+size_t resolver_resolve_into_batch(struct resolver *resolver, const struct record *record, struct row row,
+				   struct stack_batch *batch, const struct resolved_sample **out)
 {
 	const struct value *cells = row.cells;
 	struct resolved_sample *resolved = &g_array_index(resolver->samples, struct resolved_sample, 0);
@@ -213,7 +216,7 @@ size_t resolver_resolve_row(struct resolver *resolver, const struct record *reco
 	resolved->tid = sample.tid;
 	resolved->comm = comm_string(resolver, &sample);
 	resolved->cgroup = cgroup_string(resolver, cgroup);
-	resolved->stack = stack_of(resolver, record, &sample);
+	resolved->stack = add_stack(resolver, record, &sample, batch);
 	resolved->label_set = resolver->stored ? stored_label_set(resolver->stored, record->label_set_id) : 0;
 	if (record->unattributed) {
 		resolver->unattributed++;
@@ -222,9 +225,18 @@ size_t resolver_resolve_row(struct resolver *resolver, const struct record *reco
 		count = split_read_values(resolver, record, row);
 	}
 	*out = &g_array_index(resolver->samples, struct resolved_sample, 0);
-	if (count)
-		count_leaf(resolver, (*out)->stack);
 	return count;
+}
+
+void resolver_intern_batch(struct resolver *resolver, struct stack_batch *batch)
+{
+	stack_interner_intern(&resolver->interner, batch);
+}
+
+size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
+			    const struct resolved_sample **out)
+{
+	return resolver_resolve_into_batch(resolver, record, row, NULL, out);
 }
 
 size_t resolver_resolve(struct resolver *resolver, const struct record *record,
@@ -242,13 +254,13 @@ size_t resolver_resolve(struct resolver *resolver, const struct record *record,
 
 bool resolver_name_locations(struct resolver *resolver, GError **error)
 {
-	g_array_set_size(resolver->leaf_samples, resolver->profile->locations.count + 1);
-
 	struct naming naming = {
 		.options = resolver->options,
 		.binaries = &resolver->side_band->binaries,
 		.files = resolver->files,
-		.leaf_samples = (const uint64_t *)resolver->leaf_samples->data,
+		.leaves = (const struct leaf *)array_reaching(resolver->interner.leaves,
+							      resolver->profile->locations.count)
+				  ->data,
 		.profile = resolver->profile,
 		.diagnostics = resolver->diagnostics,
 	};

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "convert/options.h"
+#include "convert/resolve/stack_batch.h"
 #include "formats/perf/stream.h"
-#include "formats/profile/profile.h"
 #include "formats/util/diagnostics.h"
 
 /*
@@ -31,6 +31,15 @@ size_t resolver_resolve(struct resolver *resolver, const struct record *record,
 /* The same for a caller that has decoded the record. It sets `previous` in the row's READ values. */
 size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
 			    const struct resolved_sample **out);
+
+/*
+ * The same in two steps, which may run on two threads. The first gives samples whose `stack` is a position in
+ * the batch. The second interns the batch, after which the position leads to the stack's id. While batches
+ * are being interned, nobody else may use the profile's locations and stacks, nor resolve without a batch.
+ */
+size_t resolver_resolve_into_batch(struct resolver *resolver, const struct record *record, struct row row,
+				   struct stack_batch *batch, const struct resolved_sample **out);
+void resolver_intern_batch(struct resolver *resolver, struct stack_batch *batch);
 
 /*
  * Call it once, after the last sample. It names the locations on up to options->jobs threads, and reports

@@ -105,13 +105,17 @@ space_id spaces_at(struct spaces *spaces, enum cpumode mode, int32_t pid, struct
 	return mode == CPUMODE_USER ? timeline_get(&spaces->processes, pid, moment) << 1 : SPACE_EMPTY;
 }
 
-const struct map *spaces_find(const struct spaces *spaces, space_id space, uint64_t address)
+struct map spaces_find(const struct spaces *spaces, space_id space, uint64_t address)
 {
-	const struct map *map = map_trees_find(&spaces->trees, space >> 1, address);
+	struct map map = map_trees_find(&spaces->trees, space >> 1, address);
 	const struct map *kernel = &spaces->binaries->kernel;
 
-	if (map && map->binary)
+	if (map.binary || !(space & SPACE_IS_KERNEL))
 		return map;
-	/* The kernel comes last, because in old files its map also spans the modules. */
-	return space & SPACE_IS_KERNEL && kernel->start <= address && address < kernel->end ? kernel : NULL;
+	/* The kernel fills the holes, because in old files its map also spans the modules. */
+	if (address < kernel->start)
+		return (struct map){ .start = map.start, .end = MIN(map.end, kernel->start) };
+	if (address >= kernel->end)
+		return (struct map){ .start = MAX(map.start, kernel->end), .end = map.end };
+	return (struct map){ MAX(map.start, kernel->start), MIN(map.end, kernel->end), 0, kernel->binary };
 }

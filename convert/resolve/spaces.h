@@ -27,5 +27,5 @@ void spaces_finish(struct spaces *spaces);
 
 /* The space in which code of this mode runs. Guests and the hypervisor have an empty one. */
 space_id spaces_at(struct spaces *spaces, enum cpumode mode, int32_t pid, struct moment moment);
-/* NULL if nothing is mapped there. */
-const struct map *spaces_find(const struct spaces *spaces, space_id space, uint64_t address);
+/* As map_trees_find(). */
+struct map spaces_find(const struct spaces *spaces, space_id space, uint64_t address);

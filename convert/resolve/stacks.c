@@ -4,15 +4,18 @@
 #include "formats/symbols/unwind.h"
 
 enum {
-	CACHE_BITS = 16,
+	WINDOW_COUNT = 4,
 	MAX_UNWOUND_FRAMES = 8192, /* a copied stack has under 64 KiB */
 	REGS_ABI_64 = 2,
 };
 
-struct cached_location {
-	uint64_t ip;
+/* A range of one address space in which every address becomes a location in the same way. */
+struct window {
+	uint64_t start;
+	uint64_t size;
+	uint64_t to_address;
 	space_id space;
-	uint32_t location;
+	uint32_t mapping;
 };
 
 struct stack_builder {
@@ -26,17 +29,16 @@ struct stack_builder {
 
 	uint64_t not_unwound;
 	uint64_t missing_deferred_chains;
-	uint64_t unknown_markers;
 
-	/* The stack in hand. Records are under 64 KiB, so its three possible parts always fit. */
+	/* The stack in hand. */
 	const struct stack_sample *sample;
 	size_t depth;
-	uint32_t locations[MAX_STACK_DEPTH];
+	struct profile_location *frames; /* room for MAX_STACK_DEPTH, in the batch */
 	uint64_t unwound[MAX_UNWOUND_FRAMES];
 	space_id user_space;
 
-	/* Most frames are at a few hot addresses: this saves them the search for a map and a location. */
-	struct cached_location cache[1 << CACHE_BITS];
+	/* The maps that were used last, the latest first. Most frames need no search for theirs. */
+	struct window windows[WINDOW_COUNT];
 };
 
 struct stack_builder *stack_builder_create(const struct recording *recording, struct side_band *side_band,
@@ -71,27 +73,49 @@ void stack_builder_destroy(struct stack_builder *builder)
 	g_free(builder);
 }
 
-static uint32_t locate(struct stack_builder *builder, space_id space, uint64_t ip)
+static inline bool window_holds(const struct window *window, space_id space, uint64_t ip)
 {
-	const struct map *map = spaces_find(&builder->side_band->spaces, space, ip);
+	return window->space == space && ip - window->start < window->size;
+}
 
-	if (!map)
-		return profile_add_location(builder->profile, 0, ip);
-	return profile_add_location(
-		builder->profile,
-		binaries_mapping(&builder->side_band->binaries, map->binary, builder->profile),
-		ip + map->to_offset + binary_bias(map->binary));
+static struct window open_window(struct stack_builder *builder, space_id space, uint64_t ip)
+{
+	struct map map = spaces_find(&builder->side_band->spaces, space, ip);
+	struct window window = { .start = map.start, .size = map.end - map.start, .space = space };
+
+	if (map.binary) {
+		window.mapping =
+			binaries_mapping(&builder->side_band->binaries, map.binary, builder->profile);
+		window.to_address = map.to_offset + binary_bias(map.binary);
+	}
+	return window;
+}
+
+static void bring_window_to_front(struct stack_builder *builder, space_id space, uint64_t ip)
+{
+	struct window *windows = builder->windows;
+	size_t position = 1;
+
+	while (position < WINDOW_COUNT - 1 && !window_holds(&windows[position], space, ip))
+		position++;
+
+	struct window window = window_holds(&windows[position], space, ip) ? windows[position]
+									   : open_window(builder, space, ip);
+
+	for (; position > 0; position--)
+		windows[position] = windows[position - 1];
+	windows[0] = window;
 }
 
 static inline void push(struct stack_builder *builder, space_id space, uint64_t ip)
 {
-	uint64_t hash = (ip + ((uint64_t)space << 20)) * UINT64_C(0x9e3779b97f4a7c15);
-	struct cached_location *cached = &builder->cache[hash >> (64 - CACHE_BITS)];
+	const struct window *window = &builder->windows[0];
 
-	if (G_UNLIKELY(cached->ip != ip || cached->space != space || !cached->location))
-		*cached = (struct cached_location){ ip, space, locate(builder, space, ip) };
+	if (G_UNLIKELY(!window_holds(window, space, ip)))
+		bring_window_to_front(builder, space, ip);
 	if (G_LIKELY(builder->depth < MAX_STACK_DEPTH))
-		builder->locations[builder->depth++] = cached->location;
+		builder->frames[builder->depth++] =
+			(struct profile_location){ ip + window->to_address, window->mapping };
 }
 
 static space_id space_of(struct stack_builder *builder, enum cpumode mode)
@@ -149,6 +173,7 @@ static void push_deferred(struct stack_builder *builder, uint64_t cookie)
 		builder->missing_deferred_chains++;
 }
 
+/* What follows an unknown marker stays unmapped. Mostly it is garbage from a broken frame pointer. */
 static enum cpumode mode_of_marker(uint64_t marker)
 {
 	switch (marker) {
@@ -188,10 +213,6 @@ static size_t push_chain(struct stack_builder *builder, struct span chain)
 			break;
 		}
 		mode = mode_of_marker(entry);
-		if (mode == CPUMODE_UNKNOWN) {
-			builder->unknown_markers++;
-			break;
-		}
 		chain = (struct span){ chain.data + 8, chain.size - 8 };
 	}
 	return MIN(user_start, builder->depth);
@@ -214,15 +235,15 @@ static void push_branches(struct stack_builder *builder, size_t user_start)
 static bool find_code(void *context, uint64_t ip, struct code_place *place)
 {
 	struct stack_builder *builder = context;
-	const struct map *map = spaces_find(&builder->side_band->spaces, builder->user_space, ip);
+	struct map map = spaces_find(&builder->side_band->spaces, builder->user_space, ip);
 
-	if (!map || !map->binary->executable)
+	if (!map.binary || !map.binary->executable)
 		return false;
 	*place = (struct code_place){
-		.source = map->binary->identity.kind == BINARY_JIT
+		.source = map.binary->identity.kind == BINARY_JIT
 				  ? NULL
-				  : symbol_files_lend(builder->files, map->binary),
-		.address = ip + map->to_offset,
+				  : symbol_files_lend(builder->files, map.binary),
+		.address = ip + map.to_offset,
 	};
 	return true;
 }
@@ -259,13 +280,16 @@ static void push_unwound(struct stack_builder *builder)
 		push(builder, builder->user_space, builder->unwound[i] - 1);
 }
 
-uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample)
+uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample,
+			     struct stack_batch *batch)
 {
 	const struct value *cells = sample->row.cells;
 	size_t user_leaf = sample->has_ip && sample->mode == CPUMODE_USER;
 
 	builder->sample = sample;
 	builder->depth = 0;
+	builder->frames = (struct profile_location *)buffer_reserve(
+		&batch->frames, MAX_STACK_DEPTH * sizeof(*builder->frames));
 	if (sample->has_ip)
 		push(builder, space_of(builder, sample->mode), sample->ip);
 
@@ -280,7 +304,8 @@ uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_s
 		push_unwound(builder);
 	if (!builder->depth)
 		push(builder, SPACE_EMPTY, 0);
-	return profile_add_stack(builder->profile, builder->locations, builder->depth);
+	batch->frames.size += builder->depth * sizeof(*builder->frames);
+	return stack_batch_add(batch, builder->depth, 0);
 }
 
 void stack_builder_report(const struct stack_builder *builder, struct diagnostics *diagnostics)
@@ -289,6 +314,4 @@ void stack_builder_report(const struct stack_builder *builder, struct diagnostic
 			"samples lack their user callers: only 64-bit x86 and Arm stacks can be unwound");
 	diagnostics_add(diagnostics, "incomplete_stacks", builder->missing_deferred_chains,
 			"samples lack their user frames: the deferred call chain is not in the recording");
-	diagnostics_add(diagnostics, "incomplete_stacks", builder->unknown_markers,
-			"call chains end early, at a context marker of an unknown kind");
 }

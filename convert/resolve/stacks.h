@@ -2,6 +2,7 @@
 #pragma once
 
 #include "convert/resolve/side_band.h"
+#include "convert/resolve/stack_batch.h"
 #include "convert/resolve/symbol_files.h"
 
 /* What a stack is made from. An off-CPU payload may have replaced what the row says. */
@@ -23,7 +24,8 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 					   struct symbol_files *files, struct profile *profile);
 void stack_builder_destroy(struct stack_builder *builder);
 
-/* Gives the id of a stack that is never empty. */
-uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample);
+/* Adds an entry of at least one frame to the batch, and gives its position. */
+uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample,
+			     struct stack_batch *batch);
 /* Sums up the stacks that are incomplete. */
 void stack_builder_report(const struct stack_builder *builder, struct diagnostics *diagnostics);

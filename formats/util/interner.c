@@ -4,7 +4,8 @@
 #include <xxhash.h>
 
 enum {
-	FIRST_SLOT_COUNT = 64
+	FIRST_SLOT_COUNT = 64,
+	GROUP_KEYS = 64, /* how many cache misses are waited for together */
 };
 
 /* The hash is kept so that growing, and most failed comparisons, never touch a key. */
@@ -36,7 +37,7 @@ static inline struct interner_slot *probe(const struct interner *interner, struc
 	for (uint32_t i = hash;; i++) {
 		struct interner_slot *slot = &interner->slots[i & interner->slot_mask];
 
-		if (!slot->id || (slot->hash == hash && span_equal(interner_key(interner, slot->id), key)))
+		if (!slot->id || (slot->hash == hash && span_equal(key, interner_key(interner, slot->id))))
 			return slot;
 	}
 }
@@ -59,20 +60,66 @@ static void grow(struct interner *interner)
 	}
 }
 
-uint32_t interner_add(struct interner *interner, const void *key, size_t size)
+__attribute__((noinline)) static uint32_t insert(struct interner *interner, struct interner_slot *slot,
+						 struct span key, uint32_t hash)
 {
-	uint32_t hash = XXH3_64bits(key, size);
-	struct interner_slot *slot = probe(interner, (struct span){ key, size }, hash);
-
-	if (slot->id)
-		return slot->id;
 	*slot = (struct interner_slot){ hash, ++interner->count };
-	buffer_append(&interner->keys, key, size);
+	buffer_append(&interner->keys, key.data, key.size);
 	if (!interner->key_size)
 		buffer_append(&interner->ends, &interner->keys.size, sizeof(size_t));
 	if (interner->count > interner->slot_mask / 8 * 5)
 		grow(interner);
 	return interner->count;
+}
+
+static inline uint32_t add(struct interner *interner, struct span key, uint32_t hash)
+{
+	struct interner_slot *slot = probe(interner, key, hash);
+
+	return slot->id ?: insert(interner, slot, key, hash);
+}
+
+uint32_t interner_add(struct interner *interner, const void *key, size_t size)
+{
+	return add(interner, (struct span){ key, size }, XXH3_64bits(key, size));
+}
+
+/* The keys are either given, or of `size` bytes each and end to end at `packed`. */
+static inline void add_many(struct interner *interner, const struct span *keys, const uint8_t *packed,
+			    size_t size, size_t count, uint32_t *ids)
+{
+	for (size_t first = 0; first < count; first += GROUP_KEYS) {
+		size_t end = MIN(count, first + GROUP_KEYS);
+
+		for (size_t i = first; i < end; i++) { /* The ids hold the hashes meanwhile. */
+			ids[i] = size ? XXH3_64bits(packed + i * size, size)
+				      : XXH3_64bits(keys[i].data, keys[i].size);
+			__builtin_prefetch(&interner->slots[ids[i] & interner->slot_mask]);
+		}
+		for (size_t i = first; i < end; i++) {
+			uint32_t likely = interner->slots[ids[i] & interner->slot_mask].id;
+
+			if (size)
+				__builtin_prefetch(interner->keys.data + (likely - !!likely) * size);
+			else if (likely)
+				__builtin_prefetch(interner_key(interner, likely).data);
+		}
+		for (size_t i = first; i < end; i++)
+			ids[i] = add(interner, size ? (struct span){ packed + i * size, size } : keys[i],
+				     ids[i]);
+	}
+}
+
+void interner_add_spans(struct interner *interner, const struct span *keys, size_t count, uint32_t *ids)
+{
+	add_many(interner, keys, NULL, 0, count, ids);
+}
+
+/* With the size a constant, hashing and comparing are a few instructions. */
+__attribute__((flatten)) void interner_add_pairs(struct interner *interner, const void *keys, size_t count,
+						 uint32_t *ids)
+{
+	add_many(interner, NULL, keys, 2 * sizeof(uint64_t), count, ids);
 }
 
 uint32_t interner_find(const struct interner *interner, const void *key, size_t size)

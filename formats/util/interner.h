@@ -22,6 +22,9 @@ void interner_deinit(struct interner *interner);
 
 /* The key is new if `count` grew. It must not point into this interner. */
 uint32_t interner_add(struct interner *interner, const void *key, size_t size);
+/* The same as adding each in turn, but faster on a big table. Pairs are keys of 16 bytes, end to end. */
+void interner_add_spans(struct interner *interner, const struct span *keys, size_t count, uint32_t *ids);
+void interner_add_pairs(struct interner *interner, const void *keys, size_t count, uint32_t *ids);
 /* Returns 0 for an unknown key. */
 uint32_t interner_find(const struct interner *interner, const void *key, size_t size);
 

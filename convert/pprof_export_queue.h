@@ -1,0 +1,34 @@
+/* Hands resolved samples, in batches, to a thread that interns their stacks and sums them. */
+#pragma once
+
+#include "convert/pprof_export_totals.h"
+#include "convert/resolve/resolver.h"
+
+struct sample_batch {
+	struct stack_batch stacks;
+	struct buffer addends; /* struct pprof_total, whose `stack` is a position in `stacks` */
+};
+
+enum {
+	QUEUE_BATCHES = 16
+};
+
+struct sample_queue {
+	struct sample_batch *filling;
+
+	struct resolver *resolver;
+	struct totals *totals;
+	GThreadPool *worker; /* NULL if the caller's thread does the work */
+	GAsyncQueue *idle;
+	struct sample_batch batches[QUEUE_BATCHES];
+};
+
+/* Until a drain, the totals and the profile's locations and stacks are the worker's. */
+void sample_queue_init(struct sample_queue *queue, struct resolver *resolver, struct totals *totals,
+		       unsigned jobs);
+void sample_queue_deinit(struct sample_queue *queue);
+
+/* Call it between records. */
+void sample_queue_submit_if_full(struct sample_queue *queue);
+/* Waits until all that was added is in the totals. */
+void sample_queue_drain(struct sample_queue *queue);
