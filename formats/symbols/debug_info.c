@@ -328,7 +328,7 @@ static void map_unit(struct debug_info *info, struct unit *unit)
 
 	/* The units of `perf inject --jit` have nothing but a line table. */
 	if (!entry_add_ranges(unit, &unit->root, &map->ranges, map->offsets->len) &&
-	    !unit->root.has_children && unit->root.tag == DW_TAG_compile_unit) {
+	    !entry_has(&unit->root, AT_NAME) && unit->root.tag == DW_TAG_compile_unit) {
 		const struct range_index *sequences = &lines_of(info, unit)->sequences;
 
 		for (size_t i = 0; i < range_index_count(sequences); i++)

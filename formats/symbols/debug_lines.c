@@ -23,7 +23,8 @@ struct program {
 	uint8_t line_range;
 	struct span operand_counts; /* of the standard opcodes, from 1 */
 	struct line_row row;
-	size_t first_row; /* of the current sequence */
+	size_t first_row;   /* of the current sequence */
+	bool has_gone_back; /* Addresses must rise within a sequence. */
 };
 
 void line_table_deinit(struct line_table *table)
@@ -91,11 +92,12 @@ static size_t row_count(const struct line_table *table)
 	return table->rows.size / sizeof(struct line_row);
 }
 
-static void add_row(struct line_table *table, const struct program *program)
+static void add_row(struct line_table *table, struct program *program)
 {
 	if (row_count(table) > program->first_row) {
 		struct line_row *last = (struct line_row *)table->rows.data + row_count(table) - 1;
 
+		program->has_gone_back |= program->row.address < last->address;
 		/* Of the rows at one address the last counts, and columns are not kept. */
 		if (last->address == program->row.address)
 			*last = program->row;
@@ -109,6 +111,7 @@ static void start_sequence(const struct line_table *table, struct program *progr
 {
 	program->row = (struct line_row){ .file = 1, .line = 1 };
 	program->first_row = row_count(table);
+	program->has_gone_back = false;
 }
 
 static void end_sequence(struct line_table *table, struct program *program)
@@ -116,7 +119,7 @@ static void end_sequence(struct line_table *table, struct program *program)
 	struct row_range rows = { program->first_row, row_count(table) - program->first_row };
 	uint64_t start = rows.count ? ((const struct line_row *)table->rows.data)[rows.first].address : 0;
 
-	if (is_live_code(start, program->row.address)) {
+	if (is_live_code(start, program->row.address) && !program->has_gone_back) {
 		range_index_add(&table->sequences, start, program->row.address,
 				table->sequence_rows.size / sizeof(rows));
 		buffer_append(&table->sequence_rows, &rows, sizeof(rows));

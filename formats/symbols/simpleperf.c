@@ -180,7 +180,9 @@ static void read_dso_record(struct embedded_symbols *embedded, struct reader *re
 
 	file->type = read_uint(reader, 8);
 	file->id = read_uint(reader, 8);
-	file->min_vaddr = read_uint(reader, 8);
+	/* The first versions went straight on to the path. An aligned address cannot start as a path does. */
+	if (reader->cursor.left && *reader->cursor.next != '/' && *reader->cursor.next != '[')
+		file->min_vaddr = read_uint(reader, 8);
 	publish(embedded, file, span_of_string(read_string(reader)), reader);
 	g_hash_table_insert(embedded->by_id, &file->id, file);
 }

@@ -92,8 +92,7 @@ const struct symbol_table *source_symbols(struct symbol_source *source)
 	if (!elf_symbols_add(source->file, SHT_SYMTAB, symbols) &&
 	    !elf_symbols_add(source_debug_file(source), SHT_SYMTAB, symbols)) {
 		source->mini_debug_file = elf_symbols_open_mini_debug_info(source->file);
-		if (!elf_symbols_add(source->mini_debug_file, SHT_SYMTAB, symbols))
-			source->gap_reason = "stripped; install its debug symbols, or try --debuginfod";
+		source->is_stripped = !elf_symbols_add(source->mini_debug_file, SHT_SYMTAB, symbols);
 	}
 	elf_symbols_add(source->file, SHT_DYNSYM, symbols);
 	symbol_table_finish(symbols);
@@ -184,7 +183,9 @@ static const char *look_in_file(struct symbol_source *source, uint64_t link_addr
 
 	if (stub || (name && !wants_lines))
 		return name ?: stub;
-	find_frames(source, link_address);
+	/* What a whole symbol table lacks is not worth inflating the DWARF for. */
+	if (wants_lines || source->is_stripped)
+		find_frames(source, link_address);
 	if (!name && source->frames.size) {
 		const struct symbol_frame *end =
 			(const struct symbol_frame *)(source->frames.data + source->frames.size);
@@ -231,5 +232,6 @@ struct span symbol_source_build_id(const struct symbol_source *source)
 
 const char *symbol_source_gap_reason(const struct symbol_source *source)
 {
-	return source->gap_reason;
+	return source->is_stripped ? "stripped; install its debug symbols, or try --debuginfod"
+				   : source->gap_reason;
 }

@@ -26,6 +26,7 @@ struct symbol_source {
 	/* The rest is loaded on demand. */
 	bool has_sought_debug_file;
 	bool has_read_symbols;
+	bool is_stripped;
 	bool has_read_stubs;
 	bool has_sought_go_table;
 	struct elf_file *debug_file;

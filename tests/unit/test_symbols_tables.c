@@ -189,6 +189,13 @@ static void simpleperf_records_are_read(void **state G_GNUC_UNUSED)
 		embedded_name(&embedded, (struct binary_identity){ .path = "/a", .map_pgoff = 0x500 }, 0x510),
 		"f");
 
+	/* The oldest form has no address before the path. */
+	assert_true(embedded_symbols_add(&embedded, EMBEDDED_DSO,
+					 BYTES("\0\0\0\0\0\0\0\0\7\0\0\0\0\0\0\0[kernel.kallsyms]\0"), NULL));
+	assert_true(embedded_symbols_add(&embedded, EMBEDDED_SYMBOL, symbol, NULL));
+	assert_string_equal(
+		embedded_name(&embedded, (struct binary_identity){ .kind = BINARY_KERNEL }, 0x3010), "f");
+
 	assert_true(embedded_symbols_add(&embedded, EMBEDDED_KALLSYMS, BYTES("\6\0\0\0001 T k\n\0\0"), NULL));
 	assert_true(span_equal(buffer_span(&embedded.kallsyms), BYTES("1 T k\n")));
 	embedded_symbols_deinit(&embedded);
