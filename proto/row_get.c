@@ -192,7 +192,7 @@ bool row_get(const struct binding *binding, struct span message, bool big_endian
 {
 	struct row_reader reader = {
 		.big_endian = big_endian,
-		.bytes_allowed = MIN(message.size * MAX_ROW_BYTES_PER_BYTE, MAX_ROW_BYTES),
+		.bytes_allowed = MIN((message.size + 1) * MAX_ROW_BYTES_PER_BYTE, MAX_ROW_BYTES),
 		.context.arena = arena,
 		.error = error,
 	};
