@@ -213,7 +213,7 @@ struct binding *binding_create_for_feature(enum feature_id id)
 	return binding;
 }
 
-uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan)
+uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan, size_t other_cell)
 {
 	uint64_t mask = 0;
 
@@ -221,8 +221,9 @@ uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan 
 	for (size_t i = 0; i < binding->slot_count; i++) {
 		const struct slot *slot = &binding->slots[i];
 
-		if (slot->kind == SLOT_PART ? binding_slots_in_plan(slot->inner, plan) != 0
-					    : slot->is_extra || plan_includes(plan, slot->cell))
+		if (slot->kind == SLOT_PART
+			    ? binding_slots_in_plan(slot->inner, plan, other_cell) != 0
+			    : slot->is_extra || slot->cell == other_cell || plan_includes(plan, slot->cell))
 			mask |= BIT(i);
 	}
 	return mask;

@@ -61,8 +61,8 @@ void binding_destroy(struct binding *binding);
 typedef struct binding Binding;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binding, binding_destroy)
 
-/* A mask of the slots, of which there must be at most 64, that a row decoded by this plan can fill. */
-uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan);
+/* A mask of the slots, of which there must be at most 64, for the cells of this plan and one other. */
+uint64_t binding_slots_in_plan(const struct binding *binding, const struct plan *plan, size_t other_cell);
 
 /* NULL for a field that holds nothing of the row. */
 static inline const struct slot *binding_find(const struct binding *binding, uint32_t number)

@@ -62,7 +62,7 @@ static bool parse_opaque(struct span message, struct record *record, GError **er
 			record->has_payload = true;
 		}
 	}
-	if (type == RECORD_HEADER_ATTR || type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
+	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
 		return fail_malformed(error, "a record of this type is part of the container");
 	if (record->has_payload && type != RECORD_AUXTRACE && type != RECORD_HEADER_TRACING_DATA)
 		return fail_malformed(error, "payload: is set, but a record of this type has none");

@@ -238,6 +238,13 @@ static bool next_record(struct source *source, struct record *record, GError **e
 	return false;
 }
 
+static double progress(const struct source *source)
+{
+	const struct wire_file *walk = &((const struct proto_reader *)source)->events.walk;
+
+	return (double)walk->offset / MAX(walk->file->size_bytes, 1);
+}
+
 static void destroy(struct source *source)
 {
 	struct proto_reader *reader = (struct proto_reader *)source;
@@ -291,13 +298,15 @@ static bool load(struct proto_reader *reader, struct survey *survey, GError **er
 
 struct source *proto_reader_open(struct input_file *file, struct diagnostics *diagnostics, GError **error)
 {
-	static const struct source_ops ops = { rewind_source, next_record, destroy, NULL };
+	static const struct source_ops ops = {
+		.rewind = rewind_source, .next = next_record, .destroy = destroy, .progress = progress
+	};
 	struct proto_reader *reader = g_new(struct proto_reader, 1);
 	g_autoptr(Source) source = &reader->source;
 	struct survey survey = { 0 };
 
 	*reader = (struct proto_reader){
-		.source = { &ops, recording_create() },
+		.source = { .ops = &ops, .recording = recording_create() },
 		.diagnostics = diagnostics,
 		.events = { .number = TOP_EVENTS, .walk.file = file },
 		.others.number = TOP_OTHER_EVENTS,

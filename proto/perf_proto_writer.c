@@ -130,13 +130,14 @@ static void put_profileme(struct proto_writer *writer, const struct row_writer *
 	arena_reset(&writer->scratch);
 }
 
-static void put_sample(struct proto_writer *writer, const struct row_writer *rows, const struct binding *binding, struct row row)
+static void put_sample(struct proto_writer *writer, const struct row_writer *rows,
+		       const struct binding *binding, struct row row)
 {
 	const struct event *event = rows->context.event;
 	uint64_t *slots = &writer->sample_slots[event->index];
 
-	if (G_UNLIKELY(!*slots))
-		*slots = binding_slots_in_plan(binding, codec_sample_plan(writer->codec, event));
+	if (G_UNLIKELY(!*slots)) /* The id may stand for the identifier. */
+		*slots = binding_slots_in_plan(binding, codec_sample_plan(writer->codec, event), CELL_ID);
 	row_put_slots(rows, binding, *slots, row.cells);
 	if (row.cells[CELL_RAW].present)
 		put_profileme(writer, rows, row.cells[CELL_RAW].bytes);
@@ -240,7 +241,7 @@ static void destroy(struct writer *base)
 struct writer *proto_writer_create(const struct recording *recording, struct sink *sink,
 				   struct diagnostics *diagnostics, GError **error)
 {
-	static const struct writer_ops ops = { write_record, finish, destroy };
+	static const struct writer_ops ops = { .write = write_record, .finish = finish, .destroy = destroy };
 	struct proto_writer *writer = g_new(struct proto_writer, 1);
 	g_autoptr(Writer) base = &writer->writer;
 

@@ -120,7 +120,8 @@ static bool parse_mapping(struct parser *parser, const struct wire_field *field)
 	mapping.start = from->memory_start;
 	mapping.limit = from->memory_limit;
 	mapping.file_offset = from->file_offset;
-	mapping.flags = (profile->mappings->len == 0 ? MAPPING_MAIN : 0) | (from->has_functions ? MAPPING_HAS_FUNCTIONS : 0) |
+	mapping.flags = (profile->mappings->len == 0 ? MAPPING_MAIN : 0) |
+			(from->has_functions ? MAPPING_HAS_FUNCTIONS : 0) |
 			(from->has_filenames || from->has_line_numbers ? MAPPING_HAS_LINES : 0);
 	return id_map_add(&parser->mappings, from->id, profile_add_mapping(profile, mapping), parser->error);
 }

@@ -331,7 +331,10 @@ static bool add_features(struct recording *recording, const GPtrArray *header, G
 
 struct source *pprof_reader_open(struct input_file *file, struct diagnostics *diagnostics, GError **error)
 {
-	static const struct source_ops ops = { rewind_source, next_record, destroy, stored_profile };
+	static const struct source_ops ops = { .rewind = rewind_source,
+					       .next = next_record,
+					       .destroy = destroy,
+					       .stored_profile = stored_profile };
 	struct pprof *pprof = pprof_parse(file, error);
 
 	input_file_destroy(file);
@@ -341,7 +344,7 @@ struct source *pprof_reader_open(struct input_file *file, struct diagnostics *di
 	struct pprof_reader *reader = g_new0(struct pprof_reader, 1);
 	g_autoptr(Source) source = &reader->source;
 
-	*source = (struct source){ &ops, recording_create() };
+	*source = (struct source){ .ops = &ops, .recording = recording_create() };
 	reader->pprof = pprof;
 	reader->pass = PASS_ALL;
 	reader->tasks = pprof_tasks_create(pprof->profile);

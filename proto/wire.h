@@ -45,7 +45,8 @@ static inline void wire_append_varint(struct buffer *out, uint64_t value)
 	out->size = wire_store_varint(buffer_reserve(out, WIRE_MAX_VARINT_BYTES), value) - out->data;
 }
 
-static inline __attribute__((always_inline)) void wire_put_head(struct buffer *out, uint32_t number, enum wire_type type, uint64_t value)
+static inline __attribute__((always_inline)) void wire_put_head(struct buffer *out, uint32_t number,
+								enum wire_type type, uint64_t value)
 {
 	uint8_t *to = buffer_reserve(out, WIRE_MAX_HEAD_BYTES);
 

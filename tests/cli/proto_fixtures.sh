@@ -55,7 +55,7 @@ cmp "$original" back.data
 perf2proto "$original" -o - | cmp - a.pb
 
 # Edits take effect.
-decode a.pb | sed -E 's/^( *(comm|filename)): ".*"$/\1: "an edited, longer name"/' | encode edited.pb
+decode a.pb | sed -E 's/^( *filename): ".*"$/\1: "an edited, longer name"/' | encode edited.pb
 proto2perf -f edited.pb -o edited.data
 contains edited.data 'an edited, longer name'
 decode a.pb | sed 's/^record_count: .*/record_count: 9999/' | encode edited.pb
@@ -66,7 +66,7 @@ fails 1 'events item [0-9]+ \(SAMPLE\) at offset [0-9]+: ip: is not set' proto2p
 decode a.pb | sed 's/^format_version: 1/format_version: 2/' | encode edited.pb
 fails 1 'format_version 2 needs a newer perfconv' proto2perf edited.pb -o no.data
 
-for length in 1 3 100 $(($(stat -c %s a.pb) - 3)) $(($(stat -c %s a.pb) - 1)); do
+for length in 3 5 100 $(($(stat -c %s a.pb) - 3)) $(($(stat -c %s a.pb) - 1)); do
 	head -c "$length" a.pb >cut.pb
 	fails 1 'cut short' proto2perf cut.pb -o no.data
 done

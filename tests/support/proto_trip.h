@@ -84,7 +84,8 @@ static inline void check_same_records(struct source *a, struct source *b)
 
 		g_assert_no_error(error);
 		g_assert_true(more && first.type == second.type && first.misc == second.misc);
-		g_assert_true(span_equal(first.body, second.body) && first.has_payload == second.has_payload &&
+		g_assert_true(span_equal(first.body, second.body) &&
+			      first.has_payload == second.has_payload &&
 			      span_equal(first.payload, second.payload));
 	}
 	g_assert_false(source_next(b, &second, &error));

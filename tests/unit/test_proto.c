@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include <cmocka.h>
+#undef fail /* error.h has its own */
 
 #include "formats/perf/features.h"
 #include "proto/binding.h"
@@ -46,7 +47,8 @@ static bool has_place(const struct binding *binding, size_t cell)
 	for (size_t i = 0; i < binding->slot_count; i++) {
 		const struct slot *slot = &binding->slots[i];
 
-		if (slot->kind == SLOT_PART ? has_place(slot->inner, cell) : !slot->is_extra && slot->cell == cell)
+		if (slot->kind == SLOT_PART ? has_place(slot->inner, cell)
+					    : !slot->is_extra && slot->cell == cell)
 			return true;
 	}
 	return binding->quirk && binding->quirk->settle &&
@@ -57,7 +59,7 @@ static void check_places(const struct binding *binding, size_t field_count)
 {
 	for (size_t cell = 0; cell < field_count; cell++)
 		if (field_is_stored(&binding->layout->fields[cell]) && !has_place(binding, cell))
-			fail_msg("%s has no place", binding->layout->fields[cell].name);
+			g_error("%s has no place", binding->layout->fields[cell].name);
 }
 
 /* Binding aborts at a field of a nested group that has none. */
@@ -92,7 +94,10 @@ static struct span random_body(GRand *random, bool big_endian, struct buffer *ou
 	for (size_t i = 0; i < words; i++) {
 		int dice = g_rand_int_range(random, 0, 4 * sparseness);
 
-		buffer_append_uint(out, 4, big_endian, dice == 0 ? g_rand_int(random) : dice < 4 ? dice * dice / 2 + (dice == 1) : 0);
+		buffer_append_uint(out, 4, big_endian,
+				   dice == 0  ? g_rand_int(random)
+				   : dice < 4 ? BIT(dice - 1)
+					      : 0);
 	}
 	return buffer_span(out);
 }
@@ -102,7 +107,8 @@ static struct builder *builder_with_random_event(GRand *random, bool big_endian)
 	struct builder *builder = builder_create(big_endian);
 
 	builder_add_event(builder, "random",
-			  SETTINGS({ "sample_type", .number = g_rand_int(random) & g_rand_int(random) & SAMPLE_KNOWN_BITS },
+			  SETTINGS({ "sample_type",
+				     .number = g_rand_int(random) & g_rand_int(random) & SAMPLE_KNOWN_BITS },
 				   { "read_format", .number = g_rand_int(random) & READ_KNOWN_BITS },
 				   { "branch_sample_type", .number = g_rand_int(random) & BRANCH_KNOWN_BITS },
 				   { "sample_regs_user", .number = g_rand_int(random) & 7 },
@@ -128,10 +134,12 @@ static void random_records_and_features_survive(void **state G_GNUC_UNUSED)
 
 		for (enum feature_id id = 1; id < FEATURE_ID_COUNT; id++)
 			if (id != FEATURE_EVENT_DESC && (feature_kind_of(id) || id == 200))
-				recording_set_feature(source->recording, id, random_body(random, big_endian, &body));
+				recording_set_feature(source->recording, id,
+						      random_body(random, big_endian, &body));
 		recording_prepare(source->recording);
 		for (uint32_t i = 0; i < 4 * RECORD_TYPE_LIMIT; i++) {
-			struct record record = { .type = i % 8 ? i / 4 : RECORD_SAMPLE, .misc = g_rand_int(random) };
+			struct record record = { .type = i % 8 ? i / 4 : RECORD_SAMPLE,
+						 .misc = g_rand_int(random) };
 			struct row row;
 
 			if (!record_kind_of(record.type) && record.type != 100)
@@ -146,16 +154,16 @@ static void random_records_and_features_survive(void **state G_GNUC_UNUSED)
 	}
 	for (uint32_t type = 0; type < RECORD_TYPE_LIMIT; type++)
 		if (record_kind_of(type) && !decoded[type])
-			fail_msg("no random %s parsed", record_kind_of(type)->name);
+			g_error("no random %s parsed", record_kind_of(type)->name);
 }
 
 /* Two events, and records of each of the sorts that are stored differently. */
 static struct source *small_recording(void)
 {
 	struct builder *builder = builder_create(false);
-	const struct setting *attr =
-		SETTINGS({ "sample_type", .number = SAMPLE_IDENTIFIER | SAMPLE_ID | SAMPLE_IP | SAMPLE_CALLCHAIN },
-			 { "sample_id_all", .number = true });
+	const struct setting *attr = SETTINGS(
+		{ "sample_type", .number = SAMPLE_IDENTIFIER | SAMPLE_ID | SAMPLE_IP | SAMPLE_CALLCHAIN },
+		{ "sample_id_all", .number = true });
 	struct event *first = builder_add_event(builder, "first", attr);
 	struct event *second = builder_add_event(builder, "second", attr);
 
@@ -167,8 +175,10 @@ static struct source *small_recording(void)
 		    SETTINGS({ "pid", .number = 1 }, { "tid", .number = 1 }, { "comm", .text = "sh" }));
 	builder_add(builder, RECORD_SAMPLE, 0, second,
 		    SETTINGS({ "ip", .number = 1 }, { "callchain", WORDS(CONTEXT_USER, 1, 2) }));
-	builder_add(builder, RECORD_SAMPLE, 0, first, SETTINGS({ "ip", .number = 2 }, { "id", .number = 101 }));
-	builder_add(builder, RECORD_SAMPLE, 0, first, SETTINGS({ "ip", .number = 3 }, { "identifier", .number = 5 }));
+	builder_add(builder, RECORD_SAMPLE, 0, first,
+		    SETTINGS({ "ip", .number = 2 }, { "id", .number = 101 }));
+	builder_add(builder, RECORD_SAMPLE, 0, first,
+		    SETTINGS({ "ip", .number = 3 }, { "identifier", .number = 5 }));
 	builder_add_encoded(builder, (struct record){ .type = 200, .body = BYTES_OF("12345678") });
 	builder_add(builder, RECORD_FINISHED_ROUND, 0, NULL, NULL);
 	return &builder->source;
@@ -268,8 +278,15 @@ static void an_input_that_shrinks_is_an_error(void **state G_GNUC_UNUSED)
 static void other_content_is_not_taken_for_a_protobuf(void **state G_GNUC_UNUSED)
 {
 	static const char *const texts[] = {
-		"", "\n", "\n\n\n\n\n\n\n\n\n\n\n\n\n", "\n\n# A comment\n\nand more of it\n", "2\n", "PERFILE2",
-		"SQLite format 3", "  sh 7 [001] 1.5: cycles: ffff main\n", "ZZZZZZZZZZZZZZZZZZZZZZZZZZZZ",
+		"",
+		"\n",
+		"\n\n\n\n\n\n\n\n\n\n\n\n\n",
+		"\n\n# A comment\n\nand more of it\n",
+		"2\n",
+		"PERFILE2",
+		"SQLite format 3",
+		"  sh 7 [001] 1.5: cycles: ffff main\n",
+		"ZZZZZZZZZZZZZZZZZZZZZZZZZZZZ",
 	};
 	g_autoptr(GRand) random = g_rand_new_with_seed(9);
 
@@ -288,9 +305,11 @@ static void other_content_is_not_taken_for_a_protobuf(void **state G_GNUC_UNUSED
 static void the_formats_are_told_apart_in_any_order(void **state G_GNUC_UNUSED)
 {
 	assert_int_equal(kind_of_bytes(BYTES_OF("\x0a\x04\x08\x01\x10\x02\x32\x00")), PROTO_PPROF);
-	assert_int_equal(kind_of_bytes(BYTES_OF("\x32\x00\x12\x05\x0a\x01\x08\x10\x01\x0a\x02\x08\x01")), PROTO_PPROF);
+	assert_int_equal(kind_of_bytes(BYTES_OF("\x32\x00\x12\x05\x0a\x01\x08\x10\x01\x0a\x02\x08\x01")),
+			 PROTO_PPROF);
 	/* A sample whose locations are 8 and 1 reads like an event whose header has the type 1. */
-	assert_int_equal(kind_of_bytes(BYTES_OF("\x12\x07\x0a\x02\x08\x01\x12\x01\x05\x0a\x02\x08\x01")), PROTO_PPROF);
+	assert_int_equal(kind_of_bytes(BYTES_OF("\x12\x07\x0a\x02\x08\x01\x12\x01\x05\x0a\x02\x08\x01")),
+			 PROTO_PPROF);
 	assert_int_equal(kind_of_bytes(BYTES_OF("\x0a\x04\x0a\x02\x08\x01")), PROTO_PERF_DATA);
 	assert_int_equal(kind_of_bytes(BYTES_OF("\x12\x04\x0a\x02\x08\x44")), PROTO_PERF_DATA);
 }
@@ -304,13 +323,14 @@ static void check_refused(struct span proto, const char *cause)
 	while (source && source_next(source, &record, &error))
 		continue;
 	if (!error || !strstr(error->message, cause))
-		fail_msg("expected '%s', got '%s'", cause, error ? error->message : "success");
+		g_error("expected '%s', got '%s'", cause, error ? error->message : "success");
 }
 
 static void damage_is_named(void **state G_GNUC_UNUSED)
 {
 #define SAMPLE(size, inner_size, fields) BYTES_OF("\x12" size "\x0a\x02\x08\x09\x1a" inner_size fields)
-	check_refused(SAMPLE("\x08", "\x02", "\x0a\x00"), "(SAMPLE) at offset 0: ip: has the wrong wire type");
+	check_refused(SAMPLE("\x08", "\x02", "\x0a\x00"),
+		      "(SAMPLE) at offset 0: ip: has the wrong wire type");
 	check_refused(SAMPLE("\x09", "\x03", "\x5a\x01\x80"), "callchain: a number is damaged");
 	check_refused(SAMPLE("\x0b", "\x05", "\x5d\0\0\0\0"), "callchain: has the wrong wire type");
 	check_refused(SAMPLE("\x08", "\x02", "\x60\x00"), "branch_stack: has the wrong wire type");
@@ -319,7 +339,8 @@ static void damage_is_named(void **state G_GNUC_UNUSED)
 	check_refused(BYTES_OF("\x12\x02\x50\x00"), "has no header");
 	check_refused(BYTES_OF("\x12\x03\x0a\x01\x08"), "header: is damaged");
 	check_refused(BYTES_OF("\x0a\x01\x08"), "a PerfFileAttr is damaged");
-	check_refused(BYTES_OF("\x0f\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), "no protobuf field starts at offset 0");
+	check_refused(BYTES_OF("\x0f\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"),
+		      "no protobuf field starts at offset 0");
 #undef SAMPLE
 }
 
