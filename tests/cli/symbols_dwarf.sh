@@ -38,3 +38,13 @@ for compiler in g++ clang++; do
 	# The inlined and the out-of-line copy have one name.
 	equal "$(grep both_ways names.txt)" 'shapes::both_ways<unsigned long>'
 done
+
+# Like the files of `perf inject --jit`, this has a unit with nothing but a line table.
+gcc -shared -nostdlib "$PROGRAMS/bare_unit.s" -o bare.so
+equal "$(addresses bare.so 100 | symbolize bare.so | cut -f2,4)" $'jitted\tscript.js:7'
+
+# A module is named by offsets in .text, but only if that is its first code.
+gcc -O0 -g -c "$PROGRAMS/inlines.c" -o module.ko
+equal "$(nm module.ko | awk '$3 == "main" { print $1 }' | symbolize module.ko | cut -f2,4)" $'main\t:0'
+gcc -O0 -ffunction-sections -c "$PROGRAMS/inlines.c" -o module.ko
+equal "$(echo 0 | symbolize module.ko)" ""

@@ -9,16 +9,27 @@
 #include "formats/symbols/unwind.h"
 #include "tests/programs/symbols/snapshot.h"
 
+enum {
+	MODULE_START = 0x10000 /* An object file is taken for a kernel module that is mapped here. */
+};
+
 struct binary {
 	const struct elf_file *file;
 	struct symbol_source *source;
 };
+
+static bool is_module(const struct elf_file *file)
+{
+	return file && file->header.e_type == ET_REL;
+}
 
 static bool find_code(void *context, uint64_t address, struct code_place *place)
 {
 	const struct binary *binary = context;
 	GElf_Phdr segment;
 
+	if (is_module(binary->file))
+		*place = (struct code_place){ binary->source, MODULE_START + address };
 	for (int i = 0; binary->file && gelf_getphdr(binary->file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
 			*place = (struct code_place){ binary->source,
@@ -85,7 +96,9 @@ int main(int argc, char **argv)
 	g_autoptr(SymbolLocator) locator = symbol_locator_create(&options, &(struct recording_facts){ 0 });
 	g_autofree char *path = g_canonicalize_filename(argv[1], NULL);
 	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
-	struct binary_identity identity = { .path = path,
+	struct binary_identity identity = { .kind = is_module(file) ? BINARY_MODULE : BINARY_USER,
+					    .map_start = MODULE_START,
+					    .path = path,
 					    .build_id = file ? file->build_id : (struct span){ 0 } };
 	g_autoptr(SymbolSource) source = symbol_source_open(locator, &identity, &error);
 
