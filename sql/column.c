@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sql/json_array.h"
+#include "formats/util/json_array.h"
 
 void columns_append(GArray *columns, const struct field *field, bool in_head, size_t index)
 {

@@ -149,9 +149,13 @@ static bool write_feature(struct catalog *catalog, const struct recording *recor
 		set_bytes_if_any(entry, "tail", g_bytes_get_size(feature->body) ? feature->body : NULL);
 	} else if (!feature_decode(recording, id, &arena, &row, &cause) || !pmu_caps_check(id, row, &cause)) {
 		set_bytes_if_any(entry, "bytes", feature->body);
-		diagnostics_add(diagnostics, "opaque", 1,
-				"feature %u%s%s is carried without being decoded: %s", id, kind ? ", " : "",
-				kind ? kind->name : "", cause->message);
+		if (id >= FEATURE_SIMPLEPERF_FILE && !kind)
+			diagnostics_add(diagnostics, "opaque", 1,
+					"the recorder's private features are carried as they are");
+		else
+			diagnostics_add(diagnostics, "opaque", 1,
+					"feature %u%s%s is carried without being decoded: %s", id,
+					kind ? ", " : "", kind ? kind->name : "", cause->message);
 	} else {
 		*row_cell(entry, "tail") = *row_cell(row, "tail");
 		if (!(catalog->by_feature[id] ? table_insert(catalog->by_feature[id], NULL, row.cells, error)

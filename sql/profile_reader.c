@@ -1,6 +1,6 @@
 #include "sql/profile_reader.h"
 
-#include "sql/json_array.h"
+#include "formats/util/json_array.h"
 
 struct loader {
 	struct profile *profile;

@@ -1,7 +1,7 @@
 #include "sql/profile_writer.h"
 
+#include "formats/util/json_array.h"
 #include "sql/inserter.h"
-#include "sql/json_array.h"
 
 static void put_string(struct inserter *rows, const struct profile *profile, uint32_t id)
 {

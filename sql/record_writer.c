@@ -26,6 +26,7 @@ struct record_writer {
 	GHashTable *comms;
 	GHashTable *opaque_counts; /* by type */
 	uint64_t unattributed_count;
+	uint64_t lost_count;
 };
 
 static void opaque_count_destroy(void *pointer)
@@ -224,6 +225,7 @@ bool record_writer_write(struct record_writer *writer, const struct record *orig
 		counters_advance(writer->counters, &record, row);
 	if (record.type == RECORD_SAMPLE)
 		return write_sample(writer, &record, head, row, error);
+	writer->lost_count += record.type == RECORD_LOST ? row_number(row, "lost") : 0;
 	if (record.type == RECORD_LOST && !payload_tables_add(writer->payloads, &record, row, error))
 		return false;
 	if (record.type == RECORD_THREAD_MAP &&
@@ -247,6 +249,9 @@ bool record_writer_finish(struct record_writer *writer, GError **error)
 	g_hash_table_foreach(writer->opaque_counts, report_opaque, writer->diagnostics);
 	diagnostics_add(writer->diagnostics, "unattributed", writer->unattributed_count,
 			"samples have an id that no event has, so their event_id is NULL");
+	diagnostics_add(
+		writer->diagnostics, "lost", writer->lost_count,
+		"records were lost while recording, as the table lost shows; perf record -m gives a larger buffer");
 	if (writer->samples_are_narrow && !widen_samples(writer, error))
 		return false;
 	for (size_t i = 0; i < writer->catalog->all->len; i++)

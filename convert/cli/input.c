@@ -127,6 +127,7 @@ struct source *input_open(const char *path, bool salvage, struct diagnostics *di
 		return NULL;
 
 	struct stat status = input.file->status;
+	bool is_stream = input.spool != NULL;
 
 	if (!input.spool && (spool_is_gzip(input.start) || (!input.path && sql_has_magic(input.start))) &&
 	    !use_spool(&input, input.file->fd, error))
@@ -138,8 +139,10 @@ struct source *input_open(const char *path, bool salvage, struct diagnostics *di
 	if (!source)
 		return NULL;
 	/* A database remembers when its recording was written. */
-	if (source->recording->origin.written_at.tv_sec == 0)
+	if (source->recording->origin.written_at.tv_sec == 0) {
 		source->recording->origin.written_at = status.st_mtim;
+		source->recording->origin.is_stream = is_stream;
+	}
 	source->recording->origin.owner = status.st_uid;
 	source->recording->origin.size_bytes = size_bytes;
 	return source;

@@ -47,6 +47,7 @@ struct feature {
 /* What is known of the file that the recording was read from, for deciding which binaries to trust. */
 struct origin {
 	struct timespec written_at;
+	bool is_stream; /* so written_at is merely when it was read, and must not reach an output */
 	uid_t owner;
 	uint64_t size_bytes;
 	char *kallsyms_path; /* a copy made by --kcore, or NULL */

@@ -104,6 +104,7 @@ static bool update_time_range(struct perf_writer *writer, GError **error)
 
 static bool update_auxtrace_index(struct perf_writer *writer, GError **error)
 {
+	struct recording *recording = writer->recording;
 	auto_arena arena = { 0 };
 	struct row index = row_create(feature_kind_of(FEATURE_AUXTRACE)->layout, &arena);
 
@@ -114,7 +115,16 @@ static bool update_auxtrace_index(struct perf_writer *writer, GError **error)
 		row_set_number(row_group_item(index, "entries", i), "file_offset", record->offset);
 		row_set_number(row_group_item(index, "entries", i), "size", record->size);
 	}
-	return feature_encode(writer->recording, FEATURE_AUXTRACE, index, 0, error);
+	if (!feature_encode(recording, FEATURE_AUXTRACE, index, 0, error))
+		return false;
+
+	struct span body = span_of_bytes(recording->features[FEATURE_AUXTRACE].body);
+
+	/* simpleperf's index has no count in front. */
+	if (recording_has_feature(recording, FEATURE_SIMPLEPERF_META_INFO))
+		recording_set_feature(recording, FEATURE_AUXTRACE,
+				      (struct span){ body.data + 8, body.size - 8 });
+	return true;
 }
 
 static bool perf_writer_finish(struct writer *base, GError **error)

@@ -1,5 +1,5 @@
 /* Every stack passes through here, so this does without printf and strtoll. */
-#include "sql/json_array.h"
+#include "formats/util/json_array.h"
 
 enum {
 	MAX_ITEM_CHARACTERS = 21 /* a separator, a sign and 19 digits */
