@@ -76,7 +76,7 @@ static void append_column(sqlite3_str *sql, const struct register_column *column
 	sqlite3_str_appendf(sql, "%s AS %s -- %s\n", column->needs ? ")" : "", column->name, column->doc);
 	if (!column->is_address)
 		return;
-	sqlite3_str_appendf(sql, ", iif(p.c%u IS NULL, NULL, printf('%%x', ", column->word);
+	sqlite3_str_appendf(sql, ", iif(p.c%u IS NULL, NULL, printf('0x%%x', ", column->word);
 	append_bits(sql, column);
 	sqlite3_str_appendf(sql, ")) AS %s_hex\n", column->name);
 }

@@ -2,7 +2,7 @@
 
 CREATE VIEW data_sources AS -- Where each sampled memory access was served. NULL is "not available"
 SELECT seq, time, cpu, tid
-, iif(addr IS NULL, NULL, printf('%x', addr)) AS addr_hex -- The data address
+, iif(addr IS NULL, NULL, printf('0x%x', addr)) AS addr_hex -- The data address
 , coalesce(weight, var1_dw) AS weight -- Its cost, usually the latency in cycles
 , nullif(trim(iif(data_src & 2, 'load ', '') || iif(data_src & 4, 'store ', '')
     || iif(data_src & 8, 'prefetch ', '') || iif(data_src & 16, 'exec', '')), '') AS op

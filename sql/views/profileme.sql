@@ -4,7 +4,7 @@ CREATE VIEW profileme_rollup AS -- The rows of profileme_summary and of profilem
 WITH tallies AS (
   SELECT level.by_instruction, p.sl1, p.pctr1_counts, p.trap
   , CASE WHEN NOT level.by_instruction THEN NULL
-      WHEN p.pal THEN printf('PAL+0x%x', p.pal_offset) ELSE printf('%016x', p.pc) END AS location
+      WHEN p.pal THEN printf('PAL+0x%x', p.pal_offset) ELSE printf('0x%x', p.pc) END AS location
   -- In PAL mode the sample's ip is the interrupted address, which says nothing of the instruction.
   , iif(level.by_instruction AND p.pal, NULL, v.dso) AS its_dso
   , iif(level.by_instruction AND p.pal, NULL, v.symbol) AS its_symbol
