@@ -17,8 +17,7 @@ compare() {
 
 check_recording() {
 	perf2sqlite a.data -f -o a.db 2>/dev/null
-	# Without its plugins, libtraceevent prints what the format text says.
-	TRACEEVENT_PLUGIN_DIR=/nonexistent perf script -i - --ns -F trace:tid,cpu,time,event,trace <a.data >script.txt 2>/dev/null
+	perf script -i a.data --ns -F trace:tid,cpu,time,event,trace >script.txt 2>/dev/null
 	compare raw_syscalls:sys_enter '' 'NR %d (%x, %x, %x, %x, %x, %x)' \
 		'id, args ->> 0, args ->> 1, args ->> 2, args ->> 3, args ->> 4, args ->> 5'
 	compare raw_syscalls:sys_exit '' 'NR %d = %d' 'id, ret'
