@@ -18,6 +18,7 @@ struct store {
 /* Where one decoder's payloads go. */
 struct target {
 	struct store *store;
+	bool has_rows;
 	uint64_t declined;
 };
 
@@ -214,6 +215,7 @@ bool payload_tables_add(struct payload_tables *tables, const struct record *reco
 		target->declined++;
 		return true;
 	}
+	target->has_rows = true;
 	syscalls_add_sample(tables->syscalls, record, row, tables->cells);
 	return insert_cells(target->store->inserter, record->seq, decoder, tables->cells, error);
 }
@@ -250,16 +252,22 @@ static bool insert_syscalls(struct payload_tables *tables, GError **error)
 	return inserter_flush(pairs, error) && inserter_flush(names, error);
 }
 
+static bool finish_target(struct payload_tables *tables, const struct raw_decoder *decoder, GError **error)
+{
+	const struct target *target = &tables->targets[decoder->index];
+
+	raw_report_declined(decoder, target->declined, tables->diagnostics);
+	return target->has_rows ? inserter_flush(target->store->inserter, error)
+		: payload_triggers_guard_empty_view(tables->db, decoder->layout->name, error);
+}
+
 bool payload_tables_finish(struct payload_tables *tables, GError **error)
 {
 	g_autoptr(GPtrArray) keyed_by_seq = g_ptr_array_new();
 
-	for (size_t i = 0; i < raw_decoders_count(tables->decoders); i++) {
-		raw_report_declined(raw_decoders_at(tables->decoders, i), tables->targets[i].declined,
-				    tables->diagnostics);
-		if (!inserter_flush(tables->targets[i].store->inserter, error))
+	for (size_t i = 0; i < raw_decoders_count(tables->decoders); i++)
+		if (!finish_target(tables, raw_decoders_at(tables->decoders, i), error))
 			return false;
-	}
 	for (size_t i = 0; i < tables->stores->len; i++)
 		g_ptr_array_add(keyed_by_seq, ((struct store *)g_ptr_array_index(tables->stores, i))->name);
 	g_ptr_array_add(keyed_by_seq, "syscall_pairs");

@@ -54,3 +54,11 @@ bool payload_triggers_guard(sqlite3 *db, const GPtrArray *tables, GError **error
 	return refuse(db, "edited_payloads", "update", "true", error) &&
 	       refuse(db, "edited_payloads", "delete", "old.seq IN (SELECT seq FROM samples)", error);
 }
+
+bool payload_triggers_guard_empty_view(sqlite3 *db, const char *view, GError **error)
+{
+	return database_run(db, error,
+			    "CREATE TRIGGER \"%w_refuses_insert\" INSTEAD OF INSERT ON \"%w\" BEGIN"
+			    " SELECT RAISE(ABORT, 'this is derived: edit samples'); END",
+			    view, view);
+}

@@ -24,6 +24,8 @@ equal "$(sql odd-names.db "SELECT cpu, field_cpu, \"a\"\");--\", \"select\", fie
 	typeof(outside) FROM $view")" '5|1|2|3|4|hi|-2|FFFE00|null'
 equal "$(sql odd-names.db "SELECT group_concat(name || ':' || type) FROM pragma_table_info('tp_never_sampled')")" \
 	seq:INTEGER,time:INTEGER,cpu:INTEGER,tid:INTEGER,a:INTEGER,common_flags:INTEGER,common_preempt_count:INTEGER,common_pid:INTEGER
+! sql odd-names.db 'INSERT INTO tp_never_sampled(a) VALUES (1)' 2>refusal || die 'an insert was not refused'
+contains refusal 'is derived: edit samples'
 
 calls() {
 	sql syscalls.db 'SELECT tid, name, enter_time, duration, ret FROM syscalls ORDER BY seq' | paste -sd' '
