@@ -258,7 +258,7 @@ static bool finish_target(struct payload_tables *tables, const struct raw_decode
 
 	raw_report_declined(decoder, target->declined, tables->diagnostics);
 	return target->has_rows ? inserter_flush(target->store->inserter, error)
-		: payload_triggers_guard_empty_view(tables->db, decoder->layout->name, error);
+				: payload_triggers_guard_empty_view(tables->db, decoder->layout->name, error);
 }
 
 bool payload_tables_finish(struct payload_tables *tables, GError **error)

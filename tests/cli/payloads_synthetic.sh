@@ -26,6 +26,8 @@ equal "$(sql odd-names.db "SELECT group_concat(name || ':' || type) FROM pragma_
 	seq:INTEGER,time:INTEGER,cpu:INTEGER,tid:INTEGER,a:INTEGER,common_flags:INTEGER,common_preempt_count:INTEGER,common_pid:INTEGER
 ! sql odd-names.db 'INSERT INTO tp_never_sampled(a) VALUES (1)' 2>refusal || die 'an insert was not refused'
 contains refusal 'is derived: edit samples'
+# Recordings may have hundreds of idle tracepoints, so those are kept small.
+equal "$(sql odd-names.db "SELECT count(*) FROM sqlite_schema WHERE tbl_name = 'tp_never_sampled'")" 2
 
 calls() {
 	sql syscalls.db 'SELECT tid, name, enter_time, duration, ret FROM syscalls ORDER BY seq' | paste -sd' '

@@ -55,8 +55,3 @@ perf record -q -N -e 'syscalls:sys_*_openat' -o named.data sh -c 'cat /nonexiste
 perf2sqlite named.data -o named.db 2>/dev/null
 equal "$(sql named.db 'SELECT name, count(*) FROM syscalls WHERE ret = -2')" \
 	"openat|$(perf script -i named.data | grep -c 'sys_exit_openat: 0xfffffffffffffffe')"
-
-# Hundreds of tracepoints, most with no samples, must not make the database much larger than its input.
-perf record -q -N -e 'syscalls:*' -o all.data true 2>/dev/null
-perf2sqlite all.data -o all.db 2>/dev/null
-(($(stat -c%s all.db) <= $(stat -c%s all.data) * 3 / 2 + 1048576)) || die "too large: $(stat -c%s all.d*)"

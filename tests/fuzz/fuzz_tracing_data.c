@@ -1,6 +1,6 @@
 /* The input is tracing data. Its own ends also serve as payloads of the tracepoints that it describes. */
-#include "formats/raw/tracing_data.h"
 #include "formats/raw/decoder.h"
+#include "formats/raw/tracing_data.h"
 #include "sql/database.h"
 #include "sql/payload_tables.h"
 
@@ -31,18 +31,22 @@ static void decode_ends(const struct raw_decoder *decoder, struct span input)
 	struct value *cells = row_create(decoder->layout, &arena).cells;
 
 	for (size_t size = MIN(input.size, UINT16_MAX); size; size /= 2) {
-		if (!raw_decode(decoder, (struct span){ input.data + input.size - size, size }, cells, &arena))
+		if (!raw_decode(decoder, (struct span){ input.data + input.size - size, size }, cells,
+				&arena))
 			continue;
 		for (size_t i = 0; i < decoder->layout->field_count; i++)
 			if (decoder->layout->fields[i].kind == FIELD_TEXT && cells[i].present)
-				g_assert_true(g_utf8_validate_len((const char *)cells[i].bytes.data, cells[i].bytes.size, NULL));
+				g_assert_true(g_utf8_validate_len((const char *)cells[i].bytes.data,
+								  cells[i].bytes.size, NULL));
 	}
 }
 
 /* Whatever the names, the view must have just the decoder's columns. */
 static void check_view(sqlite3 *db, const struct layout *layout)
 {
-	enum { SAMPLE_COLUMNS = 4 };
+	enum {
+		SAMPLE_COLUMNS = 4
+	};
 	g_autoptr(Statement) select = database_prepare(db, NULL, "SELECT * FROM \"%w\"", layout->name);
 
 	g_assert_cmpint(sqlite3_column_count(select), ==, SAMPLE_COLUMNS + layout->field_count);

@@ -17,8 +17,10 @@ static void write_ibs(void)
 
 	payloads_set_amd(builder, "AuthenticAMD,23,49,0", NULL);
 	payloads_add_sample(builder, op, 7, 10, 0,
-			    REGISTERS(arena, 0x3ff, 0x9e009e8968, 0xffffffff81000000, 0xb0002, 2, 0xc60002, 0x7000, 0x9000, 0));
-	payloads_add_sample(builder, fetch, 7, 20, 0, REGISTERS(arena, 0x3ff, 0x02170007ffffffff, 0x401000, 0x9000, 5));
+			    REGISTERS(arena, 0x3ff, 0x9e009e8968, 0xffffffff81000000, 0xb0002, 2, 0xc60002,
+				      0x7000, 0x9000, 0));
+	payloads_add_sample(builder, fetch, 7, 20, 0,
+			    REGISTERS(arena, 0x3ff, 0x02170007ffffffff, 0x401000, 0x9000, 5));
 	payloads_add_sample(builder, op, 7, 30, 0, REGISTERS(arena, 0x3ff, 0x9e009e8968));
 	finish(builder, "ibs.data");
 }
@@ -48,7 +50,8 @@ static void write_odd_names(void)
 	finish(builder, "odd-names.data");
 }
 
-/* Thread 7 calls close three times, and records are lost during the last call. Thread 8 is a 32-bit process. */
+/* Thread 7 calls close three times, and records are lost during the last call. Thread 8 is a 32-bit process.
+ */
 static void write_syscalls(void)
 {
 	static const struct test_tracepoint tracepoints[] = {
@@ -73,7 +76,8 @@ static void write_syscalls(void)
 
 		payloads_add_sample(builder, enter, tid, time, 0, payload);
 		if (time == 300)
-			builder_add(builder, RECORD_LOST, 0, enter, SETTINGS({ "lost", 2 }, { "time", time + 5 }));
+			builder_add(builder, RECORD_LOST, 0, enter,
+				    SETTINGS({ "lost", 2 }, { "time", time + 5 }));
 		payloads_add_sample(builder, leave, tid, time + 5, 0, payload);
 	}
 	finish(builder, "syscalls.data");

@@ -22,14 +22,16 @@ static void add_random_samples(struct builder *builder, uint32_t type, size_t re
 			words[i] = g_rand_int(random);
 			words[i] = words[i] << 32 | g_rand_int(random);
 		}
-		payloads_add_sample(builder, event, 1, 1, 0,
-				    payloads_registers(&builder->arena, g_rand_int(random), words, register_count));
+		payloads_add_sample(
+			builder, event, 1, 1, 0,
+			payloads_registers(&builder->arena, g_rand_int(random), words, register_count));
 	}
 }
 
 static void store_samples(sqlite3 *db, struct builder *builder)
 {
-	assert_true(database_run(db, NULL, "CREATE TABLE samples(seq INTEGER PRIMARY KEY, time, cpu, tid, event_id, raw)"));
+	assert_true(database_run(
+		db, NULL, "CREATE TABLE samples(seq INTEGER PRIMARY KEY, time, cpu, tid, event_id, raw)"));
 
 	g_autoptr(PayloadTables) tables = payload_tables_create(db, builder->source.recording, NULL, NULL);
 
@@ -63,7 +65,8 @@ static void assert_column(sqlite3_stmt *select, const struct field *field, const
 
 static void compare(sqlite3 *db, struct builder *builder, const struct raw_decoder *decoder)
 {
-	g_autoptr(Statement) select = database_prepare(db, NULL, "SELECT * FROM %s ORDER BY seq", decoder->layout->name);
+	g_autoptr(Statement) select =
+		database_prepare(db, NULL, "SELECT * FROM %s ORDER BY seq", decoder->layout->name);
 	struct value *cells = row_create(decoder->layout, &builder->arena).cells;
 	size_t compared = 0;
 

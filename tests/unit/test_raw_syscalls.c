@@ -32,9 +32,11 @@ struct step {
 
 static const struct test_tracepoint tracepoints[] = {
 	[ENTER] = { "raw_syscalls", "sys_enter", FIELD_LINE("long id", 8, 8, 1) },
-	[EXIT] = { "raw_syscalls", "sys_exit", FIELD_LINE("long id", 8, 8, 1) FIELD_LINE("long ret", 16, 8, 1) },
+	[EXIT] = { "raw_syscalls", "sys_exit",
+		   FIELD_LINE("long id", 8, 8, 1) FIELD_LINE("long ret", 16, 8, 1) },
 	[NAMED_ENTER] = { "syscalls", "sys_enter_inner", FIELD_LINE("int __syscall_nr", 8, 4, 1) },
-	[NAMED_EXIT] = { "syscalls", "sys_exit_inner", FIELD_LINE("int nr", 8, 4, 1) FIELD_LINE("long ret", 16, 8, 1) },
+	[NAMED_EXIT] = { "syscalls", "sys_exit_inner",
+			 FIELD_LINE("int nr", 8, 4, 1) FIELD_LINE("long ret", 16, 8, 1) },
 };
 
 static struct builder *record_steps(const struct step *steps, bool with_raw_syscalls)
@@ -51,8 +53,10 @@ static struct builder *record_steps(const struct step *steps, bool with_raw_sysc
 			builder_add(builder, RECORD_LOST, 0, recording_event(builder->source.recording, 0),
 				    SETTINGS({ "lost", 2 }, { "time", step->time }, { "cpu", step->cpu }));
 		else
-			payloads_add_sample(builder, recording_event(builder->source.recording, step->kind - first),
-					    step->tid, step->time, step->cpu, (struct span){ (const uint8_t *)payload, 28 });
+			payloads_add_sample(builder,
+					    recording_event(builder->source.recording, step->kind - first),
+					    step->tid, step->time, step->cpu,
+					    (struct span){ (const uint8_t *)payload, 28 });
 	}
 	return builder;
 }
@@ -69,7 +73,8 @@ static void feed(struct builder *builder, const struct raw_decoders *decoders, s
 			syscalls_add_loss(syscalls, row);
 			continue;
 		}
-		assert_true(raw_decode(raw_decoder_of(decoders, record->event), row.cells[CELL_RAW].bytes, cells, &builder->arena));
+		assert_true(raw_decode(raw_decoder_of(decoders, record->event), row.cells[CELL_RAW].bytes,
+				       cells, &builder->arena));
 		syscalls_add_sample(syscalls, record, row, cells);
 	}
 }
@@ -106,14 +111,17 @@ static void test_pairs_by_thread_and_time(G_GNUC_UNUSED void **state)
 {
 	assert_pairs("read=40 read=30", { ENTER, 1, 10 }, { ENTER, 2, 20 }, { EXIT, 2, 30 }, { EXIT, 1, 40 });
 	/* The thread moved, and the other CPU's buffer was written first. */
-	assert_pairs("read=40 read=20", { EXIT, 1, 20, 0, 1 }, { ENTER, 1, 30, 0, 1 }, { ENTER, 1, 10 }, { EXIT, 1, 40 });
-	assert_pairs("read=10 write=10", { ENTER, 1, 10 }, { EXIT, 1, 10 }, { ENTER, 1, 10, 1 }, { EXIT, 1, 10, 1 });
+	assert_pairs("read=40 read=20", { EXIT, 1, 20, 0, 1 }, { ENTER, 1, 30, 0, 1 }, { ENTER, 1, 10 },
+		     { EXIT, 1, 40 });
+	assert_pairs("read=10 write=10", { ENTER, 1, 10 }, { EXIT, 1, 10 }, { ENTER, 1, 10, 1 },
+		     { EXIT, 1, 10, 1 });
 	assert_pairs("rt_sigreturn=20", { ENTER, 1, 10, 15 }, { EXIT, 1, 20, -1 });
 }
 
 static void test_stray_halves(G_GNUC_UNUSED void **state)
 {
-	assert_pairs("read=? read=40", { EXIT, 1, 10 }, { ENTER, 1, 20 }, { ENTER, 1, 30 }, { EXIT, 1, 40 }, { EXIT, 1, 50 });
+	assert_pairs("read=? read=40", { EXIT, 1, 10 }, { ENTER, 1, 20 }, { ENTER, 1, 30 }, { EXIT, 1, 40 },
+		     { EXIT, 1, 50 });
 	assert_pairs("read=?", { ENTER, 1, 10 }, { EXIT, 1, 20, 1 });
 	assert_pairs("read=?", { ENTER, 1, 10 }, { EXIT, 1, 20, -1 });
 	assert_pairs("read=?", { ENTER, 1, 10 }, { EXIT, 2, 20 });
@@ -123,11 +131,12 @@ static void test_stray_halves(G_GNUC_UNUSED void **state)
 static void test_losses(G_GNUC_UNUSED void **state)
 {
 	assert_pairs("read=? " DOUBTFUL " (1)", { ENTER, 1, 10 }, { LOSS, 1, 41 }, { EXIT, 1, 40 });
-	assert_pairs("read=20 read=50", { ENTER, 1, 10 }, { EXIT, 1, 20 }, { LOSS, 1, 41 }, { ENTER, 1, 40 }, { EXIT, 1, 50 });
+	assert_pairs("read=20 read=50", { ENTER, 1, 10 }, { EXIT, 1, 20 }, { LOSS, 1, 41 }, { ENTER, 1, 40 },
+		     { EXIT, 1, 50 });
 	/* CPU 1 was losing records from 15 on, but says so only after the call on CPU 0. */
-	assert_pairs("read=12 read=? read=120 " DOUBTFUL " (1)", { ENTER, 1, 10 }, { EXIT, 1, 12 }, { ENTER, 1, 20 },
-		     { EXIT, 1, 30 }, { EXIT, 2, 50, 0, 2 }, { LOSS, 2, 60, 0, 2 }, { EXIT, 3, 15, 0, 1 },
-		     { LOSS, 3, 100, 0, 1 }, { ENTER, 1, 110 }, { EXIT, 1, 120 });
+	assert_pairs("read=12 read=? read=120 " DOUBTFUL " (1)", { ENTER, 1, 10 }, { EXIT, 1, 12 },
+		     { ENTER, 1, 20 }, { EXIT, 1, 30 }, { EXIT, 2, 50, 0, 2 }, { LOSS, 2, 60, 0, 2 },
+		     { EXIT, 3, 15, 0, 1 }, { LOSS, 3, 100, 0, 1 }, { ENTER, 1, 110 }, { EXIT, 1, 120 });
 }
 
 static void test_sampled_calls_are_not_paired(G_GNUC_UNUSED void **state)
@@ -140,10 +149,12 @@ static void test_sampled_calls_are_not_paired(G_GNUC_UNUSED void **state)
 
 static void test_named_tracepoints(G_GNUC_UNUSED void **state)
 {
-	check(record_steps(STEPS({ NAMED_ENTER, 1, 10, 5 }, { NAMED_EXIT, 1, 20, 5 }, { NAMED_ENTER, 1, 30, 999 }), false),
+	check(record_steps(
+		      STEPS({ NAMED_ENTER, 1, 10, 5 }, { NAMED_EXIT, 1, 20, 5 }, { NAMED_ENTER, 1, 30, 999 }),
+		      false),
 	      "fstat=20 inner=?");
-	assert_pairs("read=20 NULL=?", { ENTER, 1, 10 }, { NAMED_ENTER, 1, 11 }, { NAMED_EXIT, 1, 19 }, { EXIT, 1, 20 },
-		     { ENTER, 1, 30, 999 });
+	assert_pairs("read=20 NULL=?", { ENTER, 1, 10 }, { NAMED_ENTER, 1, 11 }, { NAMED_EXIT, 1, 19 },
+		     { EXIT, 1, 20 }, { ENTER, 1, 30, 999 });
 }
 
 static void test_names(G_GNUC_UNUSED void **state)
@@ -153,11 +164,21 @@ static void test_names(G_GNUC_UNUSED void **state)
 		int64_t number;
 		const char *name;
 	} examples[] = {
-		{ "x86_64", 257, "openat" }, { "x86_64", 334, "rseq" }, { "x86_64", 400, NULL },
-		{ "x86_64", 435, "clone3" }, { "x86_64", 462, "mseal" }, { "x86_64", 469, "file_setattr" },
-		{ "x86_64", -1, NULL }, { "aarch64", 56, "openat" }, { "aarch64", 79, "newfstatat" },
-		{ "aarch64", 243, "recvmmsg" }, { "aarch64", 244, NULL }, { "arm64", 293, "rseq" },
-		{ "aarch64", 435, "clone3" }, { "i686", 1, NULL }, { NULL, 1, NULL },
+		{ "x86_64", 257, "openat" },
+		{ "x86_64", 334, "rseq" },
+		{ "x86_64", 400, NULL },
+		{ "x86_64", 435, "clone3" },
+		{ "x86_64", 462, "mseal" },
+		{ "x86_64", 469, "file_setattr" },
+		{ "x86_64", -1, NULL },
+		{ "aarch64", 56, "openat" },
+		{ "aarch64", 79, "newfstatat" },
+		{ "aarch64", 243, "recvmmsg" },
+		{ "aarch64", 244, NULL },
+		{ "arm64", 293, "rseq" },
+		{ "aarch64", 435, "clone3" },
+		{ "i686", 1, NULL },
+		{ NULL, 1, NULL },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
