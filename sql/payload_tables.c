@@ -105,7 +105,29 @@ static struct store *store_for(struct payload_tables *tables, const struct raw_d
 	return store;
 }
 
-static bool create_stores(struct payload_tables *tables, GError **error)
+static bool create_target(struct payload_tables *tables, const struct raw_decoder *decoder, GError **error)
+{
+	struct store *store = tables->targets[decoder->index].store = store_for(tables, decoder, error);
+
+	if (!store)
+		return false;
+
+	struct payload_source source = { store->name, decoder->index };
+
+	if (decoder->format->registers)
+		return payload_view_of_registers(tables->db, decoder->format->registers, source, error);
+	return payload_view_of_fields(tables->db, decoder->layout, source, error);
+}
+
+static bool has_decoder(const struct payload_tables *tables, const struct raw_format *format)
+{
+	for (size_t i = 0; i < raw_decoders_count(tables->decoders); i++)
+		if (raw_decoders_at(tables->decoders, i)->format == format)
+			return true;
+	return false;
+}
+
+static bool create_targets(struct payload_tables *tables, GError **error)
 {
 	size_t most_cells = 0;
 
@@ -113,29 +135,17 @@ static bool create_stores(struct payload_tables *tables, GError **error)
 		const struct raw_decoder *decoder = raw_decoders_at(tables->decoders, i);
 
 		most_cells = MAX(most_cells, stored_cell_count(decoder));
-		tables->targets[i].store = store_for(tables, decoder, error);
-		if (!tables->targets[i].store)
+		if (!create_target(tables, decoder, error))
 			return false;
 	}
 	tables->cells = g_new(struct value, most_cells);
-	return true;
-}
-
-static bool create_views(struct payload_tables *tables, const struct raw_format *format, GError **error)
-{
-	struct payload_source source = { 0 };
-
-	for (size_t i = 0; i < raw_decoders_count(tables->decoders); i++) {
-		const struct raw_decoder *decoder = raw_decoders_at(tables->decoders, i);
-
-		if (decoder->format != format)
-			continue;
-		source = (struct payload_source){ tables->targets[i].store->name, i };
-		if (!format->registers && !payload_view_of_fields(tables->db, decoder->layout, source, error))
+	/* Every database has the views whose columns do not depend on the recording. */
+	for (const struct raw_format *const *format = raw_formats; *format; format++)
+		if ((*format)->registers && !has_decoder(tables, *format) &&
+		    !payload_view_of_registers(tables->db, (*format)->registers, (struct payload_source){ 0 },
+					       error))
 			return false;
-	}
-	/* A register dump has one view, which every database has. */
-	return !format->registers || payload_view_of_registers(tables->db, format->registers, source, error);
+	return true;
 }
 
 struct payload_tables *payload_tables_create(sqlite3 *database, const struct recording *recording,
@@ -150,11 +160,8 @@ struct payload_tables *payload_tables_create(sqlite3 *database, const struct rec
 	tables->targets = g_new0(struct target, raw_decoders_count(tables->decoders));
 	tables->stores = g_ptr_array_new_with_free_func(store_destroy);
 	tables->stores_by_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	if (!database_run(database, error, "%s", schema) || !create_stores(tables, error))
+	if (!database_run(database, error, "%s", schema) || !create_targets(tables, error))
 		return NULL;
-	for (const struct raw_format *const *format = raw_formats; *format; format++)
-		if (!create_views(tables, *format, error))
-			return NULL;
 	return g_steal_pointer(&tables);
 }
 

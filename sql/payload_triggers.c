@@ -24,7 +24,7 @@ bool payload_triggers_follow_samples(sqlite3 *db, const GPtrArray *tables, GErro
 		"CREATE TRIGGER payloads_follow_delete AFTER DELETE ON samples BEGIN\n"
 		"  DELETE FROM edited_payloads WHERE seq = old.seq;\n%sEND;"
 		"CREATE TRIGGER payloads_follow_insert AFTER INSERT ON samples BEGIN\n%s%sEND;"
-		"CREATE TRIGGER payloads_follow_update AFTER UPDATE ON samples\n"
+		"CREATE TRIGGER payloads_follow_update AFTER UPDATE OF seq, event_id, raw ON samples\n"
 		"WHEN (old.seq, old.event_id, old.raw) IS NOT (new.seq, new.event_id, new.raw) BEGIN\n"
 		"  DELETE FROM edited_payloads WHERE seq = old.seq AND old.seq != new.seq;\n%s%sEND",
 		deleted, mark, inserted, mark, updated);

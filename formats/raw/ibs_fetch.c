@@ -32,7 +32,7 @@ enum {
 };
 
 /* clang-format off */
-#define RESULT(more) .needs = BIT(HAS_RESULTS) | (more)
+#define RESULT(more) .needs = (BIT(HAS_RESULTS) | (more))
 static const struct register_column columns[] = {
 	REGISTER_BITS("sample_period", WORD_DERIVED, DERIVED_PERIOD + 19, DERIVED_PERIOD, "Fetches between samples"),
 	REGISTER_ADDRESS("fetch_linaddr", FETCH_LINADDR, "Virtual address of the fetch"),

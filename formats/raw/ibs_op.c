@@ -68,7 +68,7 @@ static const char *const source_names[64] = {
 	[ZEN4_SOURCES + 12] = "peer agent memory",
 };
 
-#define MISS_DETAIL(more) .needs = BIT(HAS_MISS_DETAILS) | (more)
+#define MISS_DETAIL(more) .needs = (BIT(HAS_MISS_DETAILS) | (more))
 static const struct register_column columns[] = {
 	REGISTER_BITS("sample_period", WORD_DERIVED, DERIVED_PERIOD + 26, DERIVED_PERIOD, "Ops or cycles between samples"),
 	REGISTER_ADDRESS("op_rip", OP_RIP, "The instruction's address"),

@@ -139,7 +139,7 @@ static const struct raw_label labels[] = {
 	{ "trap", COLUMN_TRAP },
 };
 
-#define TALLY(name_, column_) { .name = name_, .unit = "count", .column = column_ }
+#define TALLY(name, column) { name, "count", column }
 #define PCTR1(name, sl1) { name, "count", COLUMN_PCTR1, true, COLUMN_SL1, sl1 }
 static const struct raw_metric metrics[] = {
 	TALLY("retired", COLUMN_RETIRED),

@@ -2,7 +2,7 @@
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 
-need_recording
+need_recording -e task-clock
 events=task-clock,page-faults,context-switches
 
 # perf_rows FILE: perf's lines as comma-separated fields up to the event, without padding.

@@ -1,8 +1,7 @@
 /* The input is tracing data. Its own ends also serve as payloads of the tracepoints that it describes. */
 #include "formats/raw/decoder.h"
 #include "formats/raw/tracing_data.h"
-#include "sql/database.h"
-#include "sql/payload_tables.h"
+#include "sql/payload_views.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -47,6 +46,9 @@ static void check_view(sqlite3 *db, const struct layout *layout)
 	enum {
 		SAMPLE_COLUMNS = 4
 	};
+
+	g_assert_true(payload_view_of_fields(db, layout, (struct payload_source){ 0 }, NULL));
+
 	g_autoptr(Statement) select = database_prepare(db, NULL, "SELECT * FROM \"%w\"", layout->name);
 
 	g_assert_cmpint(sqlite3_column_count(select), ==, SAMPLE_COLUMNS + layout->field_count);
@@ -60,16 +62,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(Recording) recording = recording_of(input);
 	g_autoptr(Diagnostics) diagnostics = diagnostics_create();
 	g_autoptr(RawDecoders) decoders = raw_decoders_create(recording, diagnostics);
-	g_autoptr(GError) error = NULL;
 	sqlite3 *db;
 
 	g_bytes_unref(tracing_data_without_command_lines(input));
 	if (raw_decoders_count(decoders) == 0)
 		return 0;
 	sqlite3_open(":memory:", &db);
-	if (database_run(db, &error, "CREATE TABLE samples(seq, time, cpu, tid)"))
-		payload_tables_destroy(payload_tables_create(db, recording, NULL, &error));
-	g_assert_no_error(error);
+	g_assert_true(database_run(db, NULL, "CREATE TABLE samples(seq, time, cpu, tid)"));
 	for (size_t i = 0; i < raw_decoders_count(decoders); i++) {
 		decode_ends(raw_decoders_at(decoders, i), input);
 		check_view(db, raw_decoders_at(decoders, i)->layout);

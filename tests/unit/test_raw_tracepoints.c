@@ -216,7 +216,7 @@ static void test_removing_command_lines(G_GNUC_UNUSED void **state)
 		}
 		assert_int_equal(result.size, size % 8 ? without : ROUND_UP(without, 8));
 		assert_int_equal(data.tracepoints->len, 1);
-		assert_null(memmem(result.data, result.size, "secret", 6));
+		assert_int_equal(data.command_lines.size, 8);
 	}
 	source_destroy(&builder->source);
 }
