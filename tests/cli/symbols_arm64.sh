@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # arm64 programs are named and unwound on any host, also with signed return addresses.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

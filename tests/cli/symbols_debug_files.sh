@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # A stripped program gets its names and lines from each kind of debug file, and never from the wrong one.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
@@ -80,6 +81,6 @@ done
 # Whatever is cut off, it ends in an answer or a message.
 build -o whole
 for ((size = 0; size < $(stat -c %s whole); size += 1999)); do
-	head -c $size whole >cut
-	frames cut 2>message.txt || contains message.txt 'not an ELF file'
+	head -c $size whole >short
+	frames short 2>message.txt || contains message.txt 'not an ELF file'
 done

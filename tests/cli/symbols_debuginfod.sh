@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # A debuginfod server, here a mock on the loopback interface, is asked only with --debuginfod.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Files, lines, inlined calls and start lines equal llvm-addr2line's, however a C or C++ program was built.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Go's own table gives the names, lines and inlined calls of its DWARF, also in stripped programs.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

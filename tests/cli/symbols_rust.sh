@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Rust's lines equal llvm-addr2line's, and its names lose their hashes.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

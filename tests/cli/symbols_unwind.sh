@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Stacks are unwound through signal handlers by .eh_frame, by .debug_frame and by the frame pointer.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
