@@ -53,6 +53,7 @@ static inline bool column_load(const struct column *column, sqlite3_value *store
 	if (!column_is_plain_integer(column) || sqlite3_value_type(stored) != SQLITE_INTEGER)
 		return column_load_other(column, stored, big_endian, arena, cell, error);
 	cell->present = true;
+	cell->has_previous = false;
 	cell->number = sqlite3_value_int64(stored);
 	return true;
 }

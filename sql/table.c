@@ -139,12 +139,16 @@ char *table_definition(const struct table *table, size_t column_count, const GAr
 	g_string_printf(sql, "CREATE TABLE %s( -- %s\n", table->name, table->doc);
 	for (size_t i = 0; i < column_count; i++) {
 		g_autofree char *doc = column_doc(&columns[i]);
+		g_autofree char *with_default = NULL;
 		const char *type = column_type(&columns[i]);
 
 		/* A key that is never given out twice keeps a new row from inheriting another's side rows. */
 		if (i == 0 && table->key_count == 1)
 			type = columns[i].field->flags & FIELD_ESSENTIAL ? "INTEGER PRIMARY KEY AUTOINCREMENT"
 									 : "INTEGER PRIMARY KEY";
+		else if (columns[i].field->fallback && !columns[i].field->when[0].subject)
+			type = with_default =
+				g_strdup_printf("%s DEFAULT %" PRId64, type, columns[i].field->fallback);
 		define_column(sql, columns[i].name, type,
 			      i + 1 == column_count && !extra_count && !composite_key, doc);
 	}

@@ -104,9 +104,10 @@ static struct source *open_source(struct input *input, bool salvage, struct diag
 		return sql_reader_open(input->path, error);
 	}
 
-	const char *foreign = foreign_describe(input->start);
+	const char *foreign =
+		foreign_describe(input->start); /* Detecting moves the window that it looks at. */
 
-	switch (foreign ? PROTO_NONE : proto_detect(input->file)) {
+	switch (proto_detect(input->file)) {
 	case PROTO_PERF_DATA:
 		return proto_reader_open(g_steal_pointer(&input->file), diagnostics, error);
 	case PROTO_PPROF:

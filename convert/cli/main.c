@@ -1,5 +1,6 @@
 /* The program. Only this file prints results or exits. */
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "convert/cli/command_line.h"
@@ -69,6 +70,15 @@ static bool run(const char *program, enum request request, const struct options 
 	return true;
 }
 
+/* Unwinding keeps every binary open, and a build may run thousands. */
+static void allow_many_open_files(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+}
+
 int main(int argc, char **argv)
 {
 	g_autofree char *program = g_path_get_basename(argc > 0 ? argv[0] : "perfconv");
@@ -77,6 +87,7 @@ int main(int argc, char **argv)
 	enum request request;
 
 	temporary_handle_signals();
+	allow_many_open_files();
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, program);
 	if (command_line_parse(program, argc, argv, &options, &request, &error) &&
 	    run(program, request, &options, &error))

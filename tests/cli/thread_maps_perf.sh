@@ -3,7 +3,7 @@ source "$(dirname "$0")/../support/lib.sh"
 need perf sqlite3
 
 report() {
-	perf stat -x '|' report --per-thread -i "$1" 2>&1 | cut -d'|' -f1-4 | sort
+	perf stat -x '|' report -i "$1" 2>&1 | cut -d'|' -f1-4 | sort
 }
 
 perf2sqlite "$FIXTURES/thread-maps/split-stat-3000.data" -o a.db

@@ -50,6 +50,6 @@ agree_with_perf() {
 	agree namespaces 's/.*PERF_RECORD_NAMESPACES ([0-9]+)\/([0-9]+) - nr_namespaces: ([0-9]+)/\1 \2 \3/p' \
 		"SELECT pid, tid, (SELECT count(*) FROM namespace_links l WHERE l.seq = n.seq) FROM namespaces n"
 	agree ksymbols 's/.*PERF_RECORD_KSYMBOL addr ([0-9a-f]+) len ([0-9]+) type ([0-9]+) flags 0x([0-9a-f]+) name (.*)/\1 \2 \3 \4 \5/p' \
-		"SELECT printf('%016x', addr), len, ksym_type, printf('%x', flags), name FROM ksymbols"
+		"SELECT printf('%x', addr), len, ksym_type, printf('%x', flags), name FROM ksymbols"
 	agree lost 's/.*PERF_RECORD_LOST: id:([0-9]+): lost:([0-9]+)/\1 \2/p' "SELECT id, lost FROM lost"
 }
