@@ -1,0 +1,6 @@
+// Spends time in compiled JavaScript.
+function fibonacci(n) {
+	return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+console.log(fibonacci(35));
