@@ -63,7 +63,8 @@ static void describe_events(struct input *input)
 	}
 }
 
-/* Few recordings tie their clock to the wall clock. The others ended when their file was last written. */
+/* Few recordings tie their clock to the wall clock. The others ended when their file was last written. A
+ * stream has no such time, and the present one would make each conversion differ. */
 static void describe_time(struct input *input)
 {
 	struct tally *tally = input->tally;
@@ -75,7 +76,7 @@ static void describe_time(struct input *input)
 	if (has_times && feature_decode(input->recording, FEATURE_CLOCK_DATA, &input->arena, &clock, NULL))
 		tally->time_nanos = input->first_time - row_number(clock, "clockid_time_ns") +
 				    row_number(clock, "wall_clock_ns");
-	else if (end.tv_sec > 0)
+	else if (end.tv_sec > 0 && !input->recording->origin.is_stream)
 		tally->time_nanos = end.tv_sec * NANOSECONDS_PER_SECOND + end.tv_nsec - tally->duration_nanos;
 	tally->time_nanos = MAX(tally->time_nanos, 0);
 }

@@ -245,9 +245,9 @@ static void put_mapping(struct pprof_writer *writer, struct buffer *out, uint32_
 {
 	const struct profile_mapping *mapping = profile_mapping(writer->profile, id);
 	bool has_lines = mapping->flags & MAPPING_HAS_LINES;
-	/* pprof names a mapping that claims no functions from the file at its path, unless a build id stops
-	 * it. */
-	bool would_mislead = mapping->flags & MAPPING_DISTRUSTED && !mapping->build_id;
+	/* pprof names a mapping that claims no functions from the file at its path. Go's checks no build id.
+	 */
+	bool would_mislead = (mapping->flags & (MAPPING_DISTRUSTED | MAPPING_KERNEL)) == MAPPING_DISTRUSTED;
 
 	put_number(out, MAPPING_ID, number_of(&writer->mappings, id));
 	put_number(out, MAPPING_MEMORY_START, mapping->start);

@@ -190,7 +190,9 @@ static void take_names(struct profile *profile, const struct job *job)
 	struct profile_import import;
 
 	if (!job->names) {
-		mapping->flags |= MAPPING_DISTRUSTED;
+		/* A file that is merely missing can still be found by its build id. */
+		if (!mapping->build_id || g_file_test(job->binary->identity.path, G_FILE_TEST_IS_REGULAR))
+			mapping->flags |= MAPPING_DISTRUSTED;
 		return;
 	}
 	mapping->flags &= ~MAPPING_DISTRUSTED;

@@ -11,7 +11,7 @@
 enum mapping_flag {
 	MAPPING_HAS_FUNCTIONS = 1 << 0,
 	MAPPING_HAS_LINES = 1 << 1,  /* with files and inlined calls */
-	MAPPING_DISTRUSTED = 1 << 2, /* the file at its path was missing, or not the one that ran */
+	MAPPING_DISTRUSTED = 1 << 2, /* a file at its path cannot be taken for the one that ran */
 	MAPPING_KERNEL = 1 << 3,
 	MAPPING_MAIN = 1 << 4, /* a pprof input had it first */
 };

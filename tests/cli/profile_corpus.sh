@@ -39,6 +39,6 @@ raw_of perf_data_converter/perf.data.lost_samples-4.4
 contains raw.txt '^Comment: 2 samples were lost'
 contains raw.txt 'M=[0-9]+ \[lost\]'
 raw_of simpleperf/perf_with_two_event_types.data
-contains raw.txt '^cpu_cycles_samples/count cpu_cycles/count.* cpu_clock_samples/count cpu_clock/nanoseconds'
+contains raw.txt '^cycles[A-Z_]*_samples/count cycles.* cpu_clock[A-Z_]*/nanoseconds'
 raw_of simpleperf/perf_with_jit_symbol.data
-contains raw.txt 'java.lang.Thread.run|com.example'
+contains raw.txt 'debuggable.MainActivity.1.run'

@@ -39,6 +39,8 @@ for name in packed piped; do
 	same_counts $name.data $name.pprof "${TAB}spin\$"
 done
 perf2pprof piped.data -o stored.pprof
+perf2pprof - -o again.pprof < <(cat piped.data)
+cmp again.pprof piped.pprof
 equal "$(stacks piped.pprof)" "$(stacks stored.pprof)"
 
 # Unwinding reaches main, also from the kernel, at least as often as perf's does.
