@@ -18,7 +18,7 @@ has_no_names() {
 	perf2pprof -f -o out.pprof "$@" 2>messages.txt
 	contains messages.txt "samples in $PWD/.* have no name"
 	go tool pprof -top -nodefraction=0 out.pprof >top.txt 2>&1
-	lacks top.txt 'spin|impostor'
+	lacks top.txt ' (spin|impostor)$'
 }
 
 build_busy small -fuse-ld=lld

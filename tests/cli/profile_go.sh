@@ -17,9 +17,7 @@ same_lines_as_llvm default.pgo busy
 pprof -list 'main.scramble' default.pgo >list.txt
 contains list.txt '[0-9]m?s +[0-9]+:.*mix\(value>>7\)'
 
-# Compiling only this package spares a rebuild of the whole standard library for the profile.
-go list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' time >importcfg
-go tool compile -p main -importcfg importcfg -pgoprofile default.pgo -d=pgodebug=1 main.go >decisions.txt
+go build -pgo=default.pgo -gcflags=-d=pgodebug=1 -o optimised main.go 2>decisions.txt
 contains decisions.txt 'hot-callsite-thres-from-CDF'
 contains decisions.txt 'hot-node enabled increased budget=[0-9]+ for func=main.scramble'
 

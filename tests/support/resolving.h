@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef fail /* The project has its own. */
 
 #include "convert/resolve/resolver.h"
 #include "tests/support/builder.h"
