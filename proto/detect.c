@@ -71,19 +71,25 @@ static bool is_perf_evidence(const struct wire_field *field)
 	       (field->number == TOP_EVENTS && has_field(field->bytes, PERF_EVENT_HEADER, HEADER_TYPE));
 }
 
-/* A sample type or period type with a name. It is tiny, which chance text of the same shape is not. */
-static bool is_pprof_evidence(const struct wire_field *field)
+static bool has_no_field_above(struct span message, uint32_t number)
 {
-	struct span rest = field->bytes;
-	struct wire_field inner;
+	struct wire_field field;
 
-	if ((field->number != PROFILE_SAMPLE_TYPE && field->number != PROFILE_PERIOD_TYPE) ||
-	    !has_field(rest, 1, 0))
-		return false;
-	while (wire_next(&rest, &inner))
-		if (inner.number > 2)
+	while (wire_next(&message, &field))
+		if (field.number > number)
 			return false;
 	return true;
+}
+
+/* A type with a name, or a sample with locations and values, and nothing that neither has. */
+static bool is_pprof_evidence(const struct wire_field *field)
+{
+	if (!has_field(field->bytes, 1, 0))
+		return false;
+	if (field->number == PROFILE_SAMPLE)
+		return has_field(field->bytes, 2, 0) && has_no_field_above(field->bytes, 3);
+	return (field->number == PROFILE_SAMPLE_TYPE || field->number == PROFILE_PERIOD_TYPE) &&
+	       has_no_field_above(field->bytes, 2);
 }
 
 /* The fields must conform up to one that is evidence, and for some more. A cut after it is for the reader. */

@@ -157,6 +157,7 @@ static bool get_single(struct row_reader *reader, const struct slot *slot, const
 static bool get_message(struct row_reader *reader, const struct binding *binding, struct span message,
 			struct value *cells)
 {
+	const struct quirk *quirk = binding->quirk;
 	uint64_t taken[(MAX_SLOTS + 63) / 64] = { 0 }; /* the repeated slots that are done */
 	struct value extras[MAX_EXTRAS];
 	struct wire_field field;
@@ -182,9 +183,9 @@ static bool get_message(struct row_reader *reader, const struct binding *binding
 			return fail_within(reader->error, "%s", slot->name);
 	}
 	return wire_check_end(message, reader->error) &&
-	       (!binding->quirk || !binding->quirk->settle ||
-		binding->quirk->settle((struct row){ binding->layout, cells }, extras, &reader->context,
-				       reader->error));
+	       (!quirk || !quirk->settle ||
+		quirk->settle((struct row){ binding->layout, cells }, extras, &reader->context,
+			      reader->error));
 }
 
 bool row_get(const struct binding *binding, struct span message, bool big_endian, struct arena *arena,

@@ -58,6 +58,17 @@ perf2proto "$original" -o - | cmp - a.pb
 decode a.pb | sed -E 's/^( *filename): ".*"$/\1: "an edited, longer name"/' | encode edited.pb
 proto2perf -f edited.pb -o edited.data
 contains edited.data 'an edited, longer name'
+# Text that is not UTF-8 is kept beside a valid string.
+decode a.pb | sed -E 's/^( *)filename: ".*"$/\1filename: "caf\\351"/' | encode edited.pb 2>/dev/null
+proto2perf -f edited.pb -o edited.data 2>/dev/null
+perf2proto -f edited.data -o edited.pb
+decode edited.pb 2>warnings >edited
+[[ ! -s warnings ]] || die "$(cat warnings)"
+contains edited 'filename: "caf.357.277.275"'
+contains edited 'filename_original: "caf.351'
+proto2perf -f edited.pb -o back.data
+cmp edited.data back.data
+
 decode a.pb | sed 's/^record_count: .*/record_count: 9999/' | encode edited.pb
 proto2perf -f edited.pb -o edited.data 2>messages
 contains messages 'written with 9999 records'
@@ -66,7 +77,7 @@ fails 1 'events item [0-9]+ \(SAMPLE\) at offset [0-9]+: ip: is not set' proto2p
 decode a.pb | sed 's/^format_version: 1/format_version: 2/' | encode edited.pb
 fails 1 'format_version 2 needs a newer perfconv' proto2perf edited.pb -o no.data
 
-for length in 3 5 100 $(($(stat -c %s a.pb) - 3)) $(($(stat -c %s a.pb) - 1)); do
+for length in 1 3 100 $(($(stat -c %s a.pb) - 3)) $(($(stat -c %s a.pb) - 1)); do
 	head -c "$length" a.pb >cut.pb
 	fails 1 'cut short' proto2perf cut.pb -o no.data
 done

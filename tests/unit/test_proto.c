@@ -275,6 +275,27 @@ static void an_input_that_shrinks_is_an_error(void **state G_GNUC_UNUSED)
 	assert_non_null(strstr(error->message, "shrank"));
 }
 
+static void passing_2_gib_is_reported(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(Recording) recording = recording_create();
+	g_autoptr(Diagnostics) diagnostics = diagnostics_create();
+	struct sink sink;
+
+	sink_init(&sink, memfd_create("output", MFD_CLOEXEC));
+
+	g_autoptr(Writer) writer = proto_writer_create(recording, &sink, diagnostics, NULL);
+
+	sink.flushed_bytes = INT32_MAX;
+	assert_true(writer->ops->finish(writer, NULL));
+	close(sink.fd);
+	sink_deinit(&sink);
+
+	g_autoptr(GPtrArray) list = diagnostics_list(diagnostics);
+
+	assert_int_equal(list->len, 1);
+	assert_string_equal(((const struct diagnostic *)list->pdata[0])->kind, "large_protobuf");
+}
+
 static void other_content_is_not_taken_for_a_protobuf(void **state G_GNUC_UNUSED)
 {
 	static const char *const texts[] = {
@@ -356,6 +377,7 @@ int main(void)
 		cmocka_unit_test(a_pipe_streams_announcements_keep_their_place),
 		cmocka_unit_test(a_cut_at_any_length_is_recognised_and_refused),
 		cmocka_unit_test(an_input_that_shrinks_is_an_error),
+		cmocka_unit_test(passing_2_gib_is_reported),
 		cmocka_unit_test(other_content_is_not_taken_for_a_protobuf),
 		cmocka_unit_test(the_formats_are_told_apart_in_any_order),
 		cmocka_unit_test(damage_is_named),
