@@ -62,5 +62,5 @@ equal "$(show 'count FROM stat_totals')" '58.5 27.0'
 sql a.db 'DELETE FROM thread_map_entries WHERE tid = 10'
 equal "$(show 'count FROM stat_totals')" '3.5 2.0'
 # A recording that was cut before its first round still shows its counts.
-sql a.db 'DELETE FROM stat_rounds'
+sql a.db 'UPDATE stats SET seq = seq + 1000; DELETE FROM stat_rounds'
 equal "$(show 'time, count FROM stat_totals')" '|5.5'
