@@ -63,11 +63,10 @@ static void place_mappings(struct chains *chains)
 }
 
 /* What pprof calls a location that has no function. */
-static uint32_t add_stand_in_name(struct profile *profile, uint32_t mapping)
+static uint32_t add_stand_in_name(struct profile *profile, uint32_t path)
 {
-	const char *path = mapping ? profile_string(profile, profile_mapping(profile, mapping)->path) : "";
-	g_autofree char *base = g_path_get_basename(path);
-	g_autofree char *name = path[0] ? g_strdup_printf("[%s]", base) : g_strdup("<unknown>");
+	g_autofree char *base = g_path_get_basename(profile_string(profile, path));
+	g_autofree char *name = path ? g_strdup_printf("[%s]", base) : g_strdup("<unknown>");
 
 	return profile_add_string(profile, span_of_string(name));
 }
@@ -84,7 +83,7 @@ static uint64_t address_of_name(struct chains *chains, struct interner *names, u
 
 static void place_locations(struct chains *chains, struct profile *profile)
 {
-	g_autofree uint32_t *stand_ins = g_new0(uint32_t, profile->mappings->len + 1);
+	g_autofree uint32_t *stand_ins = g_new0(uint32_t, profile->strings.count + 1); /* by path */
 	struct interner names;
 
 	interner_init(&names, sizeof(uint32_t));
@@ -92,6 +91,7 @@ static void place_locations(struct chains *chains, struct profile *profile)
 	for (uint32_t id = 1; id <= profile->locations.count; id++) {
 		const struct profile_location *location = profile_location(profile, id);
 		uint32_t mapping = location->mapping;
+		uint32_t path = mapping ? profile_mapping(profile, mapping)->path : 0;
 		size_t count;
 		const struct profile_frame *frames = profile_frames(profile, id, &count);
 
@@ -103,9 +103,9 @@ static void place_locations(struct chains *chains, struct profile *profile)
 				ip = location->address - profile_mapping(profile, mapping)->start +
 				     chains->mapping_starts[mapping];
 			} else {
-				if (!name && !stand_ins[mapping])
-					stand_ins[mapping] = add_stand_in_name(profile, mapping);
-				ip = address_of_name(chains, &names, name ?: stand_ins[mapping]);
+				if (!name && !stand_ins[path])
+					stand_ins[path] = add_stand_in_name(profile, path);
+				ip = address_of_name(chains, &names, name ?: stand_ins[path]);
 			}
 			g_array_append_val(chains->ips, ip);
 		}

@@ -17,6 +17,7 @@ struct parser {
 	struct id_map mappings;
 	struct id_map functions;
 	struct id_map locations;
+	struct id_map plain_names; /* by string id */
 	uint64_t last_spare_address;
 	uint64_t numbers_seen; /* a bit for each field */
 	size_t header_bytes;
@@ -90,16 +91,23 @@ static bool parse_mapping(struct parser *parser, const struct wire_field *field)
 	return id_map_add(&parser->mappings, from->id, profile_add_mapping(profile, mapping), parser->error);
 }
 
-static uint32_t demangled(struct profile *profile, uint32_t name)
+/* Each name is demangled once, however many functions have it. */
+static uint32_t demangled(struct parser *parser, uint32_t name)
 {
+	struct profile *profile = parser->pprof->profile;
+	uint32_t plain = id_map_find(&parser->plain_names, name);
+
+	if (plain || !name)
+		return plain;
+
 	struct demangler demangler = { 0 };
 	const char *mangled = profile_string(profile, name);
-	const char *plain = demangle(&demangler, mangled);
+	const char *text = demangle(&demangler, mangled);
 
-	if (plain != mangled)
-		name = profile_add_string(profile, span_of_string(plain));
+	plain = text == mangled ? name : profile_add_string(profile, span_of_string(text));
 	demangler_deinit(&demangler);
-	return name;
+	id_map_add(&parser->plain_names, name, plain, NULL);
+	return plain;
 }
 
 static uint32_t line_number(int64_t number)
@@ -120,7 +128,7 @@ static bool parse_function(struct parser *parser, const struct wire_field *field
 		return false;
 	function.start_line = line_number(from->start_line);
 	if (!function.name || function.name == function.system_name) /* as pprof does on loading */
-		function.name = demangled(profile, function.system_name);
+		function.name = demangled(parser, function.system_name);
 	return id_map_add(&parser->functions, from->id, profile_add_function(profile, function),
 			  parser->error);
 }
@@ -372,11 +380,13 @@ struct pprof *pprof_parse(struct input_file *file, GError **error)
 	id_map_init(&parser.mappings);
 	id_map_init(&parser.functions);
 	id_map_init(&parser.locations);
+	id_map_init(&parser.plain_names);
 	for (enum level level = LEVEL_STRINGS; level <= LEVEL_SAMPLES && parse_level(&parser, file, level);)
 		level++;
 	id_map_deinit(&parser.mappings);
 	id_map_deinit(&parser.functions);
 	id_map_deinit(&parser.locations);
+	id_map_deinit(&parser.plain_names);
 	g_array_unref(parser.strings);
 	arena_deinit(&parser.scratch);
 	if (!failure)

@@ -100,7 +100,7 @@ static struct row make_mmap(struct pprof_reader *reader, size_t index, struct re
 {
 	const struct process_mapping *use = (const void *)interner_key(&reader->mmaps, index + 1).data;
 	const struct profile_mapping *mapping = profile_mapping(reader->pprof->profile, use->mapping);
-	struct span build_id = span_of_string(profile_string(reader->pprof->profile, mapping->build_id));
+	struct span build_id = name_of(reader, mapping->build_id);
 	struct row row = start_record(reader, record, RECORD_MMAP2, CPUMODE_USER);
 	struct span decoded;
 

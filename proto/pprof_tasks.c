@@ -1,15 +1,18 @@
 #include "proto/pprof_tasks.h"
 
 #define UNLABELLED UINT32_MAX
+#define MAX_ID_DIGITS 10
 
 /* False if the label is no such number. Some profilers write numbers as text. */
 static bool take_id(const struct profile *profile, const struct profile_label *label, uint32_t *id)
 {
+	const char *text = profile_string(profile, label->text);
 	gint64 number = label->number;
 
-	if (label->text ? !g_ascii_string_to_signed(profile_string(profile, label->text), 10, 0, INT32_MAX,
-						    &number, NULL)
-			: number < 0 || number > INT32_MAX)
+	if (label->text && (strnlen(text, MAX_ID_DIGITS + 1) > MAX_ID_DIGITS ||
+			    !g_ascii_string_to_signed(text, 10, 0, INT32_MAX, &number, NULL)))
+		return false;
+	if (number < 0 || number > INT32_MAX)
 		return false;
 	*id = number;
 	return true;

@@ -88,6 +88,13 @@ perf2sqlite c.pprof -o c.db
 equal "$(sql c.db "SELECT period FROM sample_view WHERE event = 'cpu'")" -5
 equal "$(sql c.db 'SELECT max(depth) FROM stack_frames')" 10000
 
+# A long string costs its length once, however often it is named.
+{
+	echo "sample_type { type: 1 } string_table: '' string_table: '_Z$(printf '1a%.0s' {1..200000})'"
+	seq 40000 | sed 's/.*/function { id: & system_name: 1 } mapping { id: & filename: 1 } location { id: & mapping_id: & }/'
+} | encode_profile long.pprof
+(ulimit -t 5 && pprof2perf long.pprof -o long.data 2>/dev/null)
+
 # refused PATTERN FIELDS
 refused() {
 	encode_profile bad.pprof <<<"$2"
