@@ -7,7 +7,7 @@ ARFLAGS = cr
 noinst_LIBRARIES = libperfconv.a
 libperfconv_a_SOURCES =
 nodist_libperfconv_a_SOURCES =
-PRODUCT_LIBS = libperfconv.a $(DEPS_LIBS) $(DEBUGINFOD_LIBS)
+PRODUCT_LIBS = libperfconv.a $(DEPS_LIBS)
 
 # Test programs link this by default.
 check_LIBRARIES = tests/support/libsupport.a

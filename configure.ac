@@ -13,6 +13,7 @@ PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 sqlite3 >= 3.37 libprotobuf-c >= 1.3
                            liblzma libelf libdw >= 0.186 libxxhash >= 0.8])
 AC_SEARCH_LIBS([cplus_demangle], [iberty], [], [AC_MSG_ERROR([libiberty is required])])
 AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_PATH_PROG([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is required])])
 

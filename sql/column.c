@@ -75,10 +75,8 @@ static void store_array(const struct field *field, struct span items, bool big_e
 		return;
 	}
 
-	auto_buffer json = { 0 };
-
-	json_array_append(&json, items, field->width, big_endian);
-	inserter_text(inserter, buffer_span(&json));
+	inserter_borrow_text(inserter,
+			     json_array_of(items, field->width, big_endian, false, &inserter->arena));
 }
 
 void column_store_other(const struct column *column, const struct value *cell, bool big_endian,

@@ -21,10 +21,11 @@ struct inserter {
 	struct arena arena; /* holds the text and blobs of the waiting rows */
 	size_t arena_bytes;
 	sqlite3 *db;
-	char *head;
+	char *module_name;
+	char *sql;
 	size_t column_count;
-	sqlite3_stmt *batch;
-	sqlite3_stmt *single;
+	int64_t last_key;
+	sqlite3_stmt *statement;
 };
 
 /* `columns` is the SQL list of `column_count` names, already quoted where they need it; `table` is not. */
@@ -47,6 +48,18 @@ static inline void inserter_null(struct inserter *inserter)
 static inline void inserter_integer(struct inserter *inserter, int64_t integer)
 {
 	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_INTEGER, .integer = integer };
+}
+
+/*
+ * For the INTEGER PRIMARY KEY of a table whose keys rise. SQLite appends a fifth faster if it numbers the row
+ * itself, so a key that follows the last one is left to it.
+ */
+static inline void inserter_key(struct inserter *inserter, int64_t key)
+{
+	*inserter->next++ =
+		(struct inserter_cell){ .type = key == inserter->last_key + 1 ? SQLITE_NULL : SQLITE_INTEGER,
+					.integer = key };
+	inserter->last_key = key;
 }
 
 /* NULL for an id of 0. */
@@ -84,6 +97,15 @@ static inline void inserter_copy(struct inserter *inserter, int type, struct spa
 static inline void inserter_text(struct inserter *inserter, struct span text)
 {
 	inserter_copy(inserter, SQLITE_TEXT, text);
+}
+
+/* The same for text that is in the inserter's arena already. */
+static inline void inserter_borrow_text(struct inserter *inserter, struct span text)
+{
+	inserter->arena_bytes += text.size;
+	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_TEXT,
+						    .size = MIN(text.size, INT32_MAX),
+						    .data = text.data };
 }
 
 static inline void inserter_blob(struct inserter *inserter, struct span bytes)

@@ -182,7 +182,7 @@ void payload_tables_destroy(struct payload_tables *tables)
 static bool insert_cells(struct inserter *inserter, uint64_t seq, const struct raw_decoder *decoder,
 			 const struct value *cells, GError **error)
 {
-	inserter_integer(inserter, seq);
+	inserter_key(inserter, seq);
 	inserter_integer(inserter, decoder->index);
 	for (size_t i = 0; i < stored_cell_count(decoder); i++) {
 		enum field_kind kind = stored_cell_kind(decoder, i);

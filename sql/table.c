@@ -205,7 +205,9 @@ bool table_insert(struct table *table, const struct value *head, const struct va
 
 		table->inserter = inserter_create(table->db, table->name, names, table->used->len);
 	}
-	for (size_t i = 0, count = table->used->len; i < count; i++)
+	if (table->key_count == 1)
+		inserter_key(table->inserter, (int64_t)head[0].number);
+	for (size_t i = table->key_count == 1, count = table->used->len; i < count; i++)
 		column_store(&columns[i], &(columns[i].in_head ? head : cells)[columns[i].index],
 			     table->big_endian, table->inserter);
 	table->row_count++;

@@ -4,6 +4,7 @@
 
 #include "convert/stages/filter.h"
 #include "convert/stages/older_perf.h"
+#include "formats/symbols/debuginfod.h"
 
 #define fail_usage(error, ...) fail(error, ERROR_USAGE, __VA_ARGS__)
 
@@ -288,10 +289,10 @@ static bool complete(const struct program *program, struct options *options, GEr
 			"--mode, --compress, --no-compress and --for-perf are only for perf.data output");
 	if (!perf->mode && strcmp(options->output, "-") == 0)
 		options->perf.mode = MODE_PIPE;
-#ifndef HAVE_DEBUGINFOD
-	if (options->symbols.debuginfod)
-		return fail_usage(error, "--debuginfod: this build was configured without libdebuginfod");
-#endif
+	if (options->symbols.debuginfod && !debuginfod_is_available())
+		return fail_usage(
+			error,
+			"--debuginfod: this needs libdebuginfod, both installed and when perfconv is built");
 	return true;
 }
 

@@ -1,4 +1,5 @@
 /* The program. Only this file prints results or exits. */
+#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -88,6 +89,7 @@ int main(int argc, char **argv)
 
 	temporary_handle_signals();
 	allow_many_open_files();
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* Counting takes a lock for every allocation. */
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, program);
 	if (command_line_parse(program, argc, argv, &options, &request, &error) &&
 	    run(program, request, &options, &error))

@@ -2,6 +2,7 @@
 #include "formats/raw/format.h"
 #include "formats/raw/tracepoint_text.h"
 #include "formats/raw/tracing_data.h"
+#include "formats/util/json_array.h"
 #include "formats/util/text.h"
 
 /* Linux has some 2,500. SQLite's time to create a view grows with their number. */
@@ -18,42 +19,6 @@ static uint64_t load_integer(const struct tracepoint_field *field, const uint8_t
 	uint64_t number = load_uint(from, field->width, big_endian);
 
 	return field->is_signed ? (uint64_t)sign_extend(number, field->width) : number;
-}
-
-/* Writes a number so that it ends at `end`, and returns its start. It runs for each element, so not printf.
- */
-static char *prepend_decimal(char *end, int64_t number)
-{
-	uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
-
-	do {
-		*--end = '0' + magnitude % 10;
-		magnitude /= 10;
-	} while (magnitude);
-	if (number < 0)
-		*--end = '-';
-	return end;
-}
-
-/* A u64 is given as its signed bit pattern, which SQLite's JSON functions read as an exact integer. */
-static struct span array_to_json(const struct tracepoint_field *field, struct span bytes, bool big_endian,
-				 struct arena *arena)
-{
-	size_t count = bytes.size / field->width;
-	/* Under three digits for each byte, a sign and a comma; then the brackets. */
-	size_t capacity = count * (3 * field->width + 2) + 2;
-	char *end = (char *)arena_alloc(arena, capacity) + capacity;
-	char *start = end;
-
-	*--start = ']';
-	while (count--) {
-		start = prepend_decimal(start,
-					load_integer(field, bytes.data + count * field->width, big_endian));
-		if (count)
-			*--start = ',';
-	}
-	*--start = '[';
-	return (struct span){ (const uint8_t *)start, end - start };
 }
 
 /* False if a dynamic field points outside the payload. */
@@ -101,7 +66,8 @@ static bool decode(const struct raw_decoder *decoder, struct span payload, struc
 		if (field->form == FORM_STRING)
 			bytes = text_make_valid(span_until_nul(bytes), arena);
 		else if (field->form == FORM_ARRAY)
-			bytes = array_to_json(field, bytes, tracepoint->big_endian, arena);
+			bytes = json_array_of(bytes, field->width, tracepoint->big_endian, field->is_signed,
+					      arena);
 		cells[i] = value_of_bytes(bytes);
 	}
 	return true;

@@ -3,10 +3,8 @@
 
 #include <unistd.h>
 #include <zlib.h>
-#ifdef HAVE_DEBUGINFOD
-#include <elfutils/debuginfod.h>
-#endif
 
+#include "formats/symbols/debuginfod.h"
 #include "formats/symbols/reader.h"
 #include "formats/symbols/trust.h"
 #include "formats/util/text.h"
@@ -112,26 +110,11 @@ struct elf_file *search_path(const struct symbol_locator *locator, const char *p
 struct elf_file *search_servers(const struct symbol_locator *locator, struct span build_id,
 				bool wants_debug_file)
 {
-	g_autofree char *path = NULL;
-
 	if (!locator->options.debuginfod || span_is_zero(build_id))
 		return NULL;
-#ifdef HAVE_DEBUGINFOD
-	debuginfod_client *client = debuginfod_begin();
 
-	if (!client)
-		return NULL;
-	build_id = without_padding(build_id);
+	g_autofree char *path = debuginfod_fetch(without_padding(build_id), wants_debug_file);
 
-	int fd = (wants_debug_file ? debuginfod_find_debuginfo
-				   : debuginfod_find_executable)(client, build_id.data, build_id.size, &path);
-
-	if (fd >= 0)
-		close(fd);
-	debuginfod_end(client);
-#else
-	(void)wants_debug_file;
-#endif
 	return open_matching(path, build_id);
 }
 

@@ -5,25 +5,49 @@ enum {
 	MAX_ITEM_CHARACTERS = 21 /* a separator, a sign and 19 digits */
 };
 
-static uint8_t *put_decimal(uint8_t *to, uint64_t number)
+/* Up to eight digits at once: each division splits every lane of the word in two. It may write past their
+ * end. */
+static inline uint8_t *put_digits(uint8_t *to, uint32_t number, bool with_leading_zeros)
 {
-	uint8_t *end = to + 1;
+	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+	uint64_t digits = tens | (twos - 10 * tens) << 8;
+	unsigned skipped = with_leading_zeros ? 0 : __builtin_ctzll(digits | BIT(56)) / 8;
 
-	for (uint64_t limit = 10; number >= limit && end < to + 19; limit *= 10)
-		end++;
-	for (uint8_t *digit = end; digit > to; number /= 10)
-		*--digit = '0' + number % 10;
-	return end;
+	store_uint(to, 8, false, (digits | 0x3030303030303030) >> 8 * skipped);
+	return to + 8 - skipped;
 }
 
-void json_array_append(struct buffer *out, struct span items, size_t width, bool big_endian)
+static inline uint8_t *put_decimal(uint8_t *to, uint64_t number)
 {
-	uint8_t *to = buffer_reserve(out, items.size / width * MAX_ITEM_CHARACTERS + 2);
+	const uint64_t base = 100000000;
+
+	if (number >= base * base)
+		to = put_digits(to, number / (base * base), false);
+	if (number >= base)
+		to = put_digits(to, number / base % base, number >= base * base);
+	return put_digits(to, number % base, number >= base);
+}
+
+static size_t capacity_for(struct span items, size_t width)
+{
+	return items.size / width * MAX_ITEM_CHARACTERS + 2;
+}
+
+/* Returns the size of the text. */
+static inline size_t put_array(uint8_t *start, struct span items, size_t width, bool big_endian,
+			       bool is_signed)
+{
+	uint8_t *to = start;
 
 	*to++ = '[';
-	for (size_t at = 0; at < items.size; at += width) {
+	for (size_t at = 0; at + width <= items.size; at += width) {
 		uint64_t item = load_uint(items.data + at, width, big_endian);
 
+		if (is_signed)
+			item = sign_extend(item, width);
 		if (at)
 			*to++ = ',';
 		if ((int64_t)item < 0)
@@ -31,7 +55,22 @@ void json_array_append(struct buffer *out, struct span items, size_t width, bool
 		to = put_decimal(to, (int64_t)item < 0 ? -item : item);
 	}
 	*to++ = ']';
-	out->size = to - out->data;
+	return to - start;
+}
+
+void json_array_append(struct buffer *out, struct span items, size_t width, bool big_endian)
+{
+	uint8_t *start = buffer_reserve(out, capacity_for(items, width));
+
+	out->size += put_array(start, items, width, big_endian, false);
+}
+
+struct span json_array_of(struct span items, size_t width, bool big_endian, bool is_signed,
+			  struct arena *arena)
+{
+	uint8_t *start = arena_alloc(arena, capacity_for(items, width));
+
+	return (struct span){ start, put_array(start, items, width, big_endian, is_signed) };
 }
 
 struct parser {
