@@ -4,7 +4,7 @@
 
 enum {
 	MIN_BATCH_BYTES = 2 << 20,
-	SUMS_PER_ADDEND = 8, /* Batches grow with the sums, so that merging stays linear. */
+	SUMS_PER_ADDEND = 4, /* Batches grow with the sums, so that merging stays linear. */
 	DIGIT_BITS = 11,
 	DIGIT_MASK = (1 << DIGIT_BITS) - 1,
 };
