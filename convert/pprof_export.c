@@ -8,10 +8,11 @@
 struct pprof_export {
 	const struct options *options;
 	struct diagnostics *diagnostics;
-	/* The latest input. If it is the only one, it is named while its samples are written. */
+	/* The latest input. If it is the only one, it is named while its samples are written; else it is
+	 * merged. */
 	struct tally *tally;
-	struct resolver *resolver; /* NULL once it is named */
-	struct merger merger;	   /* the inputs before it */
+	struct resolver *resolver;
+	struct merger merger; /* the inputs before it */
 	size_t input_count;
 };
 
@@ -55,7 +56,7 @@ static void *name_latest(void *data)
 	g_autoptr(Resolver) resolver = g_steal_pointer(&export->resolver);
 	GError *error = NULL;
 
-	if (resolver && resolver_name_locations(resolver, &error))
+	if (export->tally && resolver_name_locations(resolver, &error))
 		rename_kernel(export->tally, resolver_kernel_reference_symbol(resolver));
 	return error;
 }
@@ -192,10 +193,12 @@ static bool write_samples_and_name(struct pprof_export *export, struct pprof_wri
 
 bool pprof_export_finish(struct pprof_export *export, struct sink *sink, GError **error)
 {
-	if (export->input_count > 1 && !merge_latest(export, error))
+	bool is_merged = export->input_count > 1;
+
+	if (is_merged && !merge_latest(export, error))
 		return false;
 
-	struct tally *tally = export->tally ?: export->merger.sum;
+	struct tally *tally = is_merged ? export->merger.sum : export->tally;
 	__attribute__((cleanup(sample_types_deinit))) struct sample_types types;
 
 	sample_types_init(&types, tally);

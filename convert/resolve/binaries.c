@@ -190,9 +190,10 @@ bool binaries_add_mmap(struct binaries *binaries, const struct record *record, s
 		model.identity.kind = BINARY_JIT;
 		model.identity.pid = row_number(row, "pid");
 		model.file_offset = start;
-		if (!(prot & PROT_SIMPLEPERF_JIT))
-			model.shown_path = model.identity.path = jit_path =
-				g_strdup_printf("/tmp/perf-%" PRIu32 ".map", model.identity.pid);
+		if (!(prot & PROT_SIMPLEPERF_JIT)) {
+			jit_path = g_strdup_printf("/tmp/perf-%" PRIu32 ".map", model.identity.pid);
+			model.shown_path = model.identity.path = jit_path;
+		}
 	} else if (g_str_equal(path, VDSO_PATH)) {
 		model.identity.kind = BINARY_VDSO;
 		model.identity.is_32_bit = start <= UINT32_MAX;

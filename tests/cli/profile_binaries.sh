@@ -55,6 +55,12 @@ for name in cached bare; do
 	cmp stored.pprof $name.pprof
 done
 
+# Its names obey --symbols too.
+perf2pprof bare.db --symbols functions -o functions.pprof
+equal "$(pprof_counts functions.pprof)" "$(pprof_counts bare.pprof)"
+pprof -raw functions.pprof >raw.txt
+lacks raw.txt 'busy\.c'
+
 # After an edit, addresses are resolved again, and the stored names come first.
 sql bare.db "UPDATE comms SET comm = 'renamed' WHERE comm = 'busy'"
 has_stack bare.db
@@ -69,7 +75,7 @@ gzip -dc <out.pprof >plain.pb
 lacks plain.pb 'kernel.kallsyms'
 
 # Names that a database lacks can be filled in later, but only on someone's word.
-perf2sqlite bare.data -o nameless.db
+perf2sqlite -q bare.data -o nameless.db
 has_no_names nameless.db
 has_stack nameless.db --symfs root
 

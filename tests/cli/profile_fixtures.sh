@@ -24,6 +24,13 @@ pprof -tags alpha.pprof >tags.txt
 contains tags.txt '^ *outcome:'
 contains tags.txt '^ *trap:'
 
+# A profile as input keeps its header and values, and merges with a recording under the same names.
+perf2pprof alpha.pprof -o again.pprof
+equal "$(pprof -top again.pprof)" "$(pprof -top alpha.pprof)"
+perf2pprof alpha.pprof "$FIXTURES/profileme.data" -o twice.pprof
+equal "$(pprof_total twice.pprof retired)" $((2 * $(pprof_total alpha.pprof retired)))
+equal "$(pprof -raw twice.pprof | grep -A1 ^Samples:)" "$(pprof -raw alpha.pprof | grep -A1 ^Samples:)"
+
 perf2pprof "$FIXTURES/big-endian.data" -o big.pprof
 perf2pprof "$FIXTURES/little-endian.data" -o little.pprof
 equal "$(pprof_total big.pprof samples)" 50
