@@ -11,9 +11,43 @@ static void put_string(struct inserter *rows, const struct profile *profile, uin
 		inserter_null(rows);
 }
 
-bool profile_write_stacks(sqlite3 *db, const struct profile *profile, GError **error)
+static int compare_uses(const void *left, const void *right, void *data)
+{
+	const uint32_t *uses = data;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return (uses[a] < uses[b]) - (uses[a] > uses[b]);
+}
+
+uint32_t *profile_rank_locations(const struct profile *profile)
+{
+	uint32_t count = profile->locations.count;
+	uint32_t *uses = g_new0(uint32_t, count + (size_t)1);
+	g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
+
+	for (uint32_t id = 1; id <= profile->stacks.count; id++) {
+		size_t depth;
+		const uint32_t *locations = profile_stack(profile, id, &depth);
+
+		for (size_t i = 1; i < depth; i++)
+			uses[locations[i]]++;
+	}
+	for (uint32_t id = 1; id <= count; id++)
+		g_array_append_val(ids, id);
+	g_array_sort_with_data(ids, compare_uses, uses); /* It is stable. */
+
+	uint32_t *rows = uses;
+
+	for (uint32_t i = 0; i < count; i++)
+		rows[g_array_index(ids, uint32_t, i)] = i + 1;
+	return rows;
+}
+
+static bool write_stacks(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
+			 GError **error)
 {
 	g_autoptr(Inserter) rows = inserter_create(db, "stacks", "id, location_id, caller_ids", 3);
+	auto_buffer callers = { 0 };
 	auto_buffer json = { 0 };
 
 	for (uint32_t id = 1; id <= profile->stacks.count; id++) {
@@ -21,13 +55,13 @@ bool profile_write_stacks(sqlite3 *db, const struct profile *profile, GError **e
 		const uint32_t *locations = profile_stack(profile, id, &depth);
 
 		inserter_integer(rows, id);
-		inserter_id(rows, depth ? locations[0] : 0);
+		inserter_id(rows, depth ? location_rows[locations[0]] : 0);
 		if (depth > 1) {
-			json.size = 0;
-			json_array_append(&json,
-					  (struct span){ (const uint8_t *)(locations + 1),
-							 (depth - 1) * sizeof(*locations) },
-					  sizeof(*locations), G_BYTE_ORDER == G_BIG_ENDIAN);
+			callers.size = json.size = 0;
+			for (size_t i = 1; i < depth; i++)
+				buffer_append_uint(&callers, sizeof(uint32_t), false,
+						   location_rows[locations[i]]);
+			json_array_append(&json, buffer_span(&callers), sizeof(uint32_t), false);
 			inserter_text(rows, buffer_span(&json));
 		} else {
 			inserter_null(rows);
@@ -123,16 +157,21 @@ static bool write_frames(sqlite3 *db, const struct profile *profile, GError **er
 	return inserter_flush(rows, error);
 }
 
-static bool write_locations(sqlite3 *db, const struct profile *profile, GError **error)
+static bool write_locations(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
+			    GError **error)
 {
 	g_autoptr(Inserter) rows =
 		inserter_create(db, "locations", "id, dso_id, address, frame_id, inline_depth", 5);
+	g_autofree uint32_t *ids = g_new0(uint32_t, profile->locations.count + (size_t)1);
 
-	for (uint32_t id = 1; id <= profile->locations.count; id++) {
+	for (uint32_t id = 1; id <= profile->locations.count; id++)
+		ids[location_rows[id]] = id;
+	for (uint32_t row = 1; row <= profile->locations.count; row++) {
+		uint32_t id = ids[row];
 		size_t count;
 		const struct profile_frame *frames = profile_frames(profile, id, &count);
 
-		inserter_integer(rows, id);
+		inserter_integer(rows, row);
 		inserter_id(rows, profile_location(profile, id)->mapping);
 		inserter_integer(rows, profile_location(profile, id)->address);
 		inserter_id(rows, count ? frame_id(profile, frames) : 0);
@@ -169,10 +208,11 @@ static bool write_labels(sqlite3 *db, const struct profile *profile, GError **er
 	return inserter_flush(rows, error);
 }
 
-bool profile_write_names(sqlite3 *db, const struct profile *profile, GHashTable *comms, GError **error)
+bool profile_write(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
+		   GHashTable *comms, GError **error)
 {
-	return write_dsos(db, profile, error) && write_functions(db, profile, error) &&
-	       write_frames(db, profile, error) && write_locations(db, profile, error) &&
-	       write_labels(db, profile, error) &&
+	return write_stacks(db, profile, location_rows, error) && write_dsos(db, profile, error) &&
+	       write_functions(db, profile, error) && write_frames(db, profile, error) &&
+	       write_locations(db, profile, location_rows, error) && write_labels(db, profile, error) &&
 	       write_strings(db, profile, "thread_names", "id, comm", comms, error);
 }

@@ -4,7 +4,11 @@
 #include "formats/profile/profile.h"
 #include "sql/database.h"
 
-/* Reads only the stacks, so the names may be added meanwhile. */
-bool profile_write_stacks(sqlite3 *db, const struct profile *profile, GError **error);
-/* All the rest. `comms` is the set of string ids that samples use as a thread's name. */
-bool profile_write_names(sqlite3 *db, const struct profile *profile, GHashTable *comms, GError **error);
+/*
+ * Gives the row of `locations` for each location id, for g_free(). Common callers get short numbers, which
+ * takes a quarter off `stacks`. It reads only the stacks, so the names may be added meanwhile.
+ */
+uint32_t *profile_rank_locations(const struct profile *profile);
+/* `comms` is the set of string ids that samples use as a thread's name. */
+bool profile_write(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
+		   GHashTable *comms, GError **error);

@@ -4,6 +4,7 @@
 #include "sql/profile_writer.h"
 #include "sql/record_writer.h"
 #include "sql/scripts.h"
+#include "sql/totals.h"
 #include "sql/triggers.h"
 
 struct sql_writer {
@@ -14,20 +15,26 @@ struct sql_writer {
 	struct diagnostics *diagnostics;
 	struct catalog *catalog;
 	struct record_writer *records;
+	struct totals *totals;
+	uint32_t *location_rows;
 };
 
 static bool sql_writer_write(struct writer *base, const struct record *record, GError **error)
 {
-	return record_writer_write(((struct sql_writer *)base)->records, record, error);
+	struct sql_writer *writer = (struct sql_writer *)base;
+
+	totals_add_record(writer->totals, record);
+	return record_writer_write(writer->records, record, error);
 }
 
 static bool sql_writer_end_records(struct writer *base, GError **error)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
 
+	writer->location_rows = profile_rank_locations(writer->profile);
 	return record_writer_finish(writer->records, error) &&
-	       profile_write_stacks(writer->db, writer->profile, error) &&
-	       database_run(writer->db, error, "%s", sql_views_script);
+	       database_run(writer->db, error, "%s", sql_views_script) &&
+	       totals_end_records(writer->totals, error);
 }
 
 static uint64_t last_seq(const struct sql_writer *writer)
@@ -46,10 +53,12 @@ static bool write_recording(const struct sql_writer *writer, GError **error)
 	g_autofree char *sample_columns = table_used_names(writer->catalog->samples);
 
 	return database_run(
-		writer->db, error, "INSERT INTO recording VALUES (%d, %d, %u, %d, %lld, %lld, %Q)",
+		writer->db, error, "INSERT INTO recording VALUES (%d, %d, %u, %d, %lld, %lld, %Q, %u)",
 		recording->big_endian, recording->pipe_mode, recording->compression, recording->altered,
-		(long long)((uint64_t)written_at->tv_sec * 1000000000 + written_at->tv_nsec),
-		(long long)last_seq(writer), sample_columns);
+		recording->origin.is_stream
+			? 0
+			: (long long)((uint64_t)written_at->tv_sec * 1000000000 + written_at->tv_nsec),
+		(long long)last_seq(writer), sample_columns, totals_path_count(writer->totals));
 }
 
 static bool write_diagnostics(const struct sql_writer *writer, GError **error)
@@ -71,9 +80,11 @@ static bool sql_writer_finish(struct writer *base, GError **error)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
 
-	return profile_write_names(writer->db, writer->profile, record_writer_comms(writer->records),
-				   error) &&
-	       write_recording(writer, error) && write_diagnostics(writer, error) &&
+	totals_start_summing(writer->totals);
+	return profile_write(writer->db, writer->profile, writer->location_rows,
+			     record_writer_comms(writer->records), error) &&
+	       totals_write(writer->totals, error) && write_recording(writer, error) &&
+	       write_diagnostics(writer, error) &&
 	       triggers_create(writer->catalog, last_seq(writer), error) &&
 	       database_run(writer->db, error, "COMMIT");
 }
@@ -82,6 +93,8 @@ static void sql_writer_destroy(struct writer *base)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
 
+	totals_destroy(writer->totals);
+	g_free(writer->location_rows);
 	record_writer_destroy(writer->records);
 	catalog_destroy(writer->catalog);
 	sqlite3_close(writer->db);
@@ -110,6 +123,7 @@ static bool start(struct sql_writer *writer, const char *path, GError **error)
 
 	struct catalog *catalog = writer->catalog = catalog_create(writer->db, writer->recording->big_endian);
 
+	writer->totals = totals_create(writer->db, writer->recording, writer->profile);
 	if (!table_define(catalog->events, NULL, error) || !table_define(catalog->event_ids, NULL, error) ||
 	    !(writer->records =
 		      record_writer_create(catalog, writer->recording, writer->diagnostics, error)) ||

@@ -7,7 +7,8 @@ CREATE TABLE recording( -- The form of the recording: one row
   altered INTEGER NOT NULL, -- Records were changed, dropped or moved before this database was made
   written_at INTEGER NOT NULL, -- When its file was last written, in nanoseconds since 1970
   last_seq INTEGER NOT NULL, -- Records with a higher seq were inserted
-  sample_columns TEXT NOT NULL -- The columns of samples that were written
+  sample_columns TEXT NOT NULL, -- The columns of samples that were written
+  path_count INTEGER NOT NULL -- The highest path in stack_paths
 ) STRICT;
 
 CREATE TABLE edits( -- What has been edited; triggers fill it
@@ -51,7 +52,7 @@ CREATE TABLE frames( -- Source positions. That of an inlined call is followed by
 ) STRICT;
 
 CREATE TABLE locations( -- Code addresses, shared by all processes
-  id INTEGER PRIMARY KEY, -- Counts from 1
+  id INTEGER PRIMARY KEY, -- Counts from 1, the commonest callers first
   dso_id INTEGER, -- Row of dsos; NULL if nothing was mapped there
   address INTEGER NOT NULL, -- In the range of that row; a return address is moved back into its call
   frame_id INTEGER, -- Its innermost frame; NULL if it has no name
@@ -95,4 +96,8 @@ SELECT kind, count, detail FROM reported
 UNION ALL
 SELECT 'stale', 1, 'an edit changed what samples are attributed to, so the stored names are stale: '
   || 'converters resolve them again, and perf2sqlite rebuilds this database'
-FROM edits WHERE name = 'attribution';
+FROM edits WHERE name = 'attribution'
+UNION ALL
+SELECT 'stale_payloads', count(*), 'edited samples are missing from the views of payloads until perf2sqlite '
+  || 'rebuilds this database'
+FROM edited_payloads HAVING count(*) > 0;

@@ -17,7 +17,8 @@ CREATE VIEW counted_samples( -- A row for each sample that perf prints, with ids
 ) AS
 SELECT s.seq, e.id, iif(s.time BETWEEN -4294967296 AND -1, NULL, s.time), s.cpu,
   coalesce(o.pid, s.pid), coalesce(o.tid, s.tid), s.comm_id, s.ip,
-  iif(r.seq IS NULL, coalesce(o.period, s.period, e.sample_period, 1), r.value - coalesce(r.value_before, 0)),
+  iif(r.seq IS NULL, coalesce(o.period, s.period, e.sample_period, 1), r.value - coalesce(r.value_before,
+    (SELECT value FROM sample_read_values WHERE seq < r.seq AND id IS r.id ORDER BY seq DESC LIMIT 1), 0)) AS amount,
   s.stack_id
 FROM samples AS s
 LEFT JOIN sample_overrides AS o ON o.seq = s.seq
@@ -26,7 +27,7 @@ CROSS JOIN events AS e ON e.id = CASE
   WHEN r.seq IS NULL OR s.event_id IS NULL THEN s.event_id
   WHEN r.id IS NULL THEN s.event_id + r.position
   ELSE (SELECT event_id FROM event_ids WHERE id = r.id) END
-WHERE r.value IS NOT coalesce(r.value_before, 0);
+WHERE r.seq IS NULL OR amount != 0;
 
 CREATE VIEW sample_view( -- The samples as perf script shows them
   seq, -- Row of samples. A grouped read gives a row for each counter that advanced

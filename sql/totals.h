@@ -1,0 +1,20 @@
+/* Fills the tables behind function_totals and call_edges: see views/totals.sql. Call these in order. */
+#pragma once
+
+#include "formats/perf/record.h"
+#include "formats/profile/profile.h"
+#include "sql/database.h"
+
+/* Borrows its arguments. */
+struct totals *totals_create(sqlite3 *db, const struct recording *recording, const struct profile *profile);
+void totals_destroy(struct totals *totals);
+
+/* For each record. */
+void totals_add_record(struct totals *totals, const struct record *record);
+/* Once the records are stored and the views exist. */
+bool totals_end_records(struct totals *totals, GError **error);
+/* Once the locations have names. It starts a thread, so that the caller can store the names meanwhile. */
+void totals_start_summing(struct totals *totals);
+bool totals_write(struct totals *totals, GError **error);
+/* After that: the highest path. */
+uint32_t totals_path_count(const struct totals *totals);
