@@ -54,7 +54,7 @@ static bool write_stacks(sqlite3 *db, const struct profile *profile, const uint3
 		size_t depth;
 		const uint32_t *locations = profile_stack(profile, id, &depth);
 
-		inserter_integer(rows, id);
+		inserter_key(rows, id);
 		inserter_id(rows, depth ? location_rows[locations[0]] : 0);
 		if (depth > 1) {
 			callers.size = json.size = 0;
@@ -80,7 +80,7 @@ static bool write_dsos(sqlite3 *db, const struct profile *profile, GError **erro
 	for (uint32_t id = 1; id <= profile->mappings->len; id++) {
 		const struct profile_mapping *mapping = profile_mapping(profile, id);
 
-		inserter_integer(rows, id);
+		inserter_key(rows, id);
 		put_string(rows, profile, mapping->path);
 		put_string(rows, profile, mapping->build_id);
 		inserter_integer(rows, mapping->start);
@@ -119,7 +119,7 @@ static bool write_functions(sqlite3 *db, const struct profile *profile, GError *
 	for (uint32_t id = 1; id <= profile->functions.count; id++) {
 		const struct profile_function *function = profile_function(profile, id);
 
-		inserter_integer(rows, id);
+		inserter_key(rows, id);
 		inserter_text(rows, span_of_string(profile_string(profile, function->name)));
 		if (function->system_name == function->name)
 			inserter_null(rows);
@@ -147,7 +147,7 @@ static bool write_frames(sqlite3 *db, const struct profile *profile, GError **er
 	const struct profile_frame *frames = (const struct profile_frame *)profile->frame_lists.keys.data;
 
 	for (size_t i = 0; i < profile->frame_lists.keys.size / sizeof(*frames); i++) {
-		inserter_integer(rows, frame_id(profile, &frames[i]));
+		inserter_key(rows, frame_id(profile, &frames[i]));
 		inserter_integer(rows, frames[i].function);
 		inserter_id(rows, frames[i].line);
 		inserter_id(rows, frames[i].column);
@@ -171,7 +171,7 @@ static bool write_locations(sqlite3 *db, const struct profile *profile, const ui
 		size_t count;
 		const struct profile_frame *frames = profile_frames(profile, id, &count);
 
-		inserter_integer(rows, row);
+		inserter_key(rows, row);
 		inserter_id(rows, profile_location(profile, id)->mapping);
 		inserter_integer(rows, profile_location(profile, id)->address);
 		inserter_id(rows, count ? frame_id(profile, frames) : 0);

@@ -328,7 +328,7 @@ static bool write_keys(const struct totals *totals, GError **error)
 		json.size = 0;
 		json_array_append(&json, buffer_span(&g_array_index(tree->terms, struct buffer, id)),
 				  sizeof(uint32_t), G_BYTE_ORDER == G_BIG_ENDIAN);
-		inserter_integer(rows, id);
+		inserter_key(rows, id);
 		inserter_integer(rows, key->is_call);
 		inserter_id(rows, key->callee.function);
 		inserter_id(rows, key->callee.dso);

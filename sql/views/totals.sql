@@ -84,14 +84,14 @@ FROM state CROSS JOIN named AS k CROSS JOIN unedited_totals ON key_id = k.id CRO
 WHERE NOT edited
 UNION ALL
 SELECT e.id, e.name, is_call, function, dso, caller, caller_dso,
-  sum((value & 1) * samples), sum((value & 1) * period),
-  sum(iif(value & 2, samples, (((value & 5) = 4) - ((value & 5) = 0)) * samples_so_far)) AS total_samples,
-  sum(iif(value & 2, period, (((value & 5) = 4) - ((value & 5) = 0)) * period_so_far))
+  sum(iif(value & 1, samples, 0)), sum(iif(value & 1, period, 0)),
+  sum(CASE value & 7 WHEN 0 THEN -samples_so_far WHEN 4 THEN samples_so_far WHEN 1 THEN 0 ELSE samples END) AS total_samples,
+  sum(CASE value & 7 WHEN 0 THEN -period_so_far WHEN 4 THEN period_so_far WHEN 1 THEN 0 ELSE period END)
 FROM named AS k CROSS JOIN events AS e CROSS JOIN json_each(terms)
 CROSS JOIN running ON event_path = (e.id << 32) + (value >> 3)
 WHERE (SELECT edited FROM state) AND +e.id IN sampled
 -- The names are listed so that a constraint on one applies before the summing.
-GROUP BY k.id, e.id, e.name, is_call, function, dso, caller, caller_dso
+GROUP BY k.id, e.id, is_call, function, caller
 HAVING total_samples > 0;
 
 CREATE VIEW function_totals( -- As pprof -top counts, but apart by binary. Inlined functions are credited
