@@ -47,12 +47,24 @@ SELECT DISTINCT 1, pid, iif(value, tid, pid)
 FROM (SELECT DISTINCT pid, tid FROM main.counted_samples WHERE pid IS NOT NULL), json_each('[0,1]');
 UPDATE threads SET process_id = (SELECT id FROM threads AS leader WHERE leader.pid = threads.pid AND leader.tid = threads.pid);
 
--- A sample's command is the program that its process last executed, not the name of its thread.
-CREATE TEMP TABLE export_comms(id INTEGER PRIMARY KEY, pid INTEGER, time INTEGER, comm TEXT, exec_flag INTEGER);
+-- A sample's command is the program that its process last executed or was forked from, not the name of its thread.
+CREATE TEMP TABLE export_comms(
+  id INTEGER PRIMARY KEY, pid INTEGER, time INTEGER, comm TEXT, exec_flag INTEGER, parent_pid INTEGER);
 CREATE INDEX export_comms_by_pid ON export_comms (pid, time);
-INSERT INTO export_comms VALUES (0, NULL, 0, 'unknown', 0);
-INSERT INTO export_comms (pid, time, comm, exec_flag)
-SELECT pid, coalesce(time, 0), comm, 1 FROM main.comms WHERE comm_exec AND pid IN (SELECT pid FROM threads);
+CREATE TEMP TRIGGER export_comms_inherit AFTER INSERT ON export_comms WHEN NEW.parent_pid IS NOT NULL
+BEGIN
+  UPDATE export_comms SET comm = (SELECT comm FROM export_comms WHERE pid = NEW.parent_pid ORDER BY time DESC, id DESC LIMIT 1)
+  WHERE id = NEW.id;
+END;
+INSERT INTO export_comms VALUES (0, NULL, 0, 'unknown', 0, NULL);
+INSERT INTO export_comms (pid, time, comm, exec_flag, parent_pid)
+SELECT pid, coalesce(time, 0), comm, comm_exec, ppid
+FROM (
+  SELECT seq, pid, time, comm, comm_exec, NULL AS ppid FROM main.comms WHERE comm_exec OR (pid = tid AND NOT time)
+  UNION ALL
+  SELECT seq, pid, time, NULL, 0, ppid FROM main.forks WHERE pid = tid AND NOT fork_exec)
+ORDER BY time, seq;
+DELETE FROM export_comms WHERE comm IS NULL;
 INSERT INTO export_comms (pid, time, comm, exec_flag)
 SELECT pid, 0, comm, 0
 FROM (SELECT pid, comm_id, min(coalesce(time, 0)) AS first FROM main.counted_samples GROUP BY pid) AS s
@@ -89,7 +101,7 @@ CREATE TEMP VIEW samples(id, evsel_id, machine_id, thread_id, comm_id, dso_id, s
 SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 UNION ALL
 SELECT s.seq, s.event_id, 1, coalesce(t.id, 0),
-  coalesce((SELECT id FROM export_comms WHERE pid = s.pid AND time <= coalesce(s.time, 0) ORDER BY time DESC LIMIT 1), 0),
+  coalesce((SELECT id FROM export_comms WHERE pid = s.pid AND time <= coalesce(s.time, 0) ORDER BY time DESC, id DESC LIMIT 1), 0),
   coalesce(l.dso_id, 0), coalesce(l.symbol_id, 0), NULL, coalesce(s.ip, 0), coalesce(s.time, -1), coalesce(s.cpu, -1),
   0, 0, 0, coalesce(r.addr, 0), s.period, coalesce(r.weight, r.var1_dw, 0), coalesce(r.transaction_flags, 0),
   coalesce(r.data_src, 0x5080021), 0, 0, coalesce(p.id, 0), 0, 0, 0
@@ -100,6 +112,8 @@ LEFT JOIN main.stacks AS k ON k.id = s.stack_id
 LEFT JOIN export_locations AS l ON l.id = k.location_id
 LEFT JOIN export_stacks AS spelled ON spelled.id = s.stack_id
 LEFT JOIN export_paths AS p ON p.path = spelled.path;
+
+DELETE FROM export_comms WHERE id NOT IN (SELECT comm_id FROM temp.samples);
 
 CREATE TEMP VIEW machines_view AS SELECT *, iif(id, 'host', 'unknown') AS host_or_guest FROM machines;
 

@@ -8,7 +8,7 @@ done
 
 perf2sqlite -q "$FIXTURES/little-endian.data" -o a.db
 
-# The tables are a promise. After a deliberate change, copy tables.sql from here to tests/fixtures.
+# The tables are a promise. After a deliberate change, run this test with PERFCONV_UPDATE_SCHEMA=1.
 sql a.db "SELECT sql || ';' FROM sqlite_schema WHERE type = 'table' AND name != 'sqlite_sequence' ORDER BY name" >tables.sql
 [[ -z ${PERFCONV_UPDATE_SCHEMA:-} ]] || cp tables.sql "$FIXTURES"
 same_lines tables.sql "$FIXTURES/tables.sql"
@@ -22,7 +22,7 @@ done
 
 # The same fields mean other things on each architecture.
 sql a.db "DELETE FROM samples WHERE seq > (SELECT min(seq) FROM samples)" \
-	"UPDATE events SET sample_regs_user = 1 | 1 << 8 | 1 << 16 | 1 << 30 | 1 << 35, sample_regs_intr = 1 << 7" \
+	"UPDATE events SET sample_regs_user = 0x840010101, sample_regs_intr = 1 << 7" \
 	"UPDATE samples SET regs_user = '[1,2,3,4,-1]', regs_intr = '[16]', var1_dw = 5, var2_w = 6, var3_w = 7, misc = 0x4001,
 		callchain = x'ffffffffffffff80ffffffff81000010fffffffffffffe000000000000000000'"
 on() {
