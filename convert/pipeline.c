@@ -85,17 +85,14 @@ static bool pump(const struct conversion *conversion, struct source *source, str
 	if (!made)
 		return fail_in_output(conversion);
 
-	g_autoptr(Writer) writer = conversion->options->jobs > 1 ? relay_create(made) : made;
+	bool threaded = conversion->options->jobs > 1;
+	g_autoptr(Writer) writer = threaded || resolver ? relay_create(made, resolver, threaded) : made;
 
 	if (!source_rewind(source, PASS_ALL, error))
 		return fail_in_input(conversion);
-	while (source_next(source, &record, error)) {
-		record.resolved = NULL;
-		if (resolver && record.type == RECORD_SAMPLE)
-			resolver_resolve(resolver, &record, &record.resolved);
+	while (source_next(source, &record, error))
 		if (!writer->ops->write(writer, &record, error))
 			return fail_in_output(conversion);
-	}
 	if (*error)
 		return fail_in_input(conversion);
 	if (!writer_end_records(writer, error))
@@ -115,7 +112,8 @@ static bool write_database(const struct conversion *conversion, struct source *s
 		return fail_in_input(conversion);
 	return pump(conversion, source, resolver,
 		    sql_writer_create(output_build_path(output), source->recording, profile,
-				      conversion->diagnostics, conversion->error));
+				      conversion->options->jobs > 1, conversion->diagnostics,
+				      conversion->error));
 }
 
 /* Takes over the first input, and has only one open at a time. */

@@ -98,12 +98,12 @@ static void add_sample(struct input *input, const struct record *record)
 	struct row row;
 
 	if (!codec_decode(input->codec, record, &row, NULL)) {
-		resolver_resolve(input->resolver, record, &samples); /* It reports the record. */
+		resolver_resolve(input->resolver, record, NULL, &samples); /* It reports the record. */
 		return;
 	}
 
-	size_t count = resolver_resolve_into_batch(input->resolver, record, row,
-						   &input->queue.filling->stacks, &samples);
+	size_t count =
+		resolver_resolve_row(input->resolver, record, row, &input->queue.filling->stacks, &samples);
 	uint64_t time = cell_number_or(&row.cells[CELL_TIME], 0);
 	struct pprof_total total = { .stack = samples->stack, .label_set = samples->label_set };
 	struct label_facts facts = {

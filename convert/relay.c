@@ -1,7 +1,5 @@
 #include "convert/relay.h"
 
-#include "formats/profile/profile.h"
-
 enum {
 	BATCH_BYTES = 256 << 10,
 	BATCH_COUNT = 32, /* enough to ride out either side's pauses */
@@ -25,7 +23,9 @@ struct batch {
 struct relay {
 	struct writer writer;
 	struct writer *inner;
-	GThread *thread;
+	struct resolver *resolver;
+	struct stack_batch stacks; /* of the batch being filled */
+	GThread *thread;	   /* NULL if the caller does the writing */
 	GAsyncQueue *full;
 	GAsyncQueue *empty;
 	struct batch batches[BATCH_COUNT];
@@ -55,21 +55,42 @@ static bool write_batch(struct relay *relay, struct batch *batch)
 	return batch->then != THEN_END_RECORDS || writer_end_records(relay->inner, &relay->error);
 }
 
+/* False after the last batch. */
+static bool deliver(struct relay *relay, struct batch *batch)
+{
+	bool more = batch->then != THEN_STOP;
+
+	if (!relay->error && !write_batch(relay, batch))
+		g_atomic_int_set(&relay->failed, true);
+	batch->entries.size = 0;
+	batch->then = THEN_CONTINUE;
+	g_async_queue_push_front(relay->empty, batch); /* The latest is still in the cache. */
+	return more;
+}
+
 static void *run(void *argument)
 {
 	struct relay *relay = argument;
 
-	for (bool more = true; more;) {
-		struct batch *batch = g_async_queue_pop(relay->full);
-
-		if (!relay->error && !write_batch(relay, batch))
-			g_atomic_int_set(&relay->failed, true);
-		more = batch->then != THEN_STOP;
-		batch->entries.size = 0;
-		batch->then = THEN_CONTINUE;
-		g_async_queue_push(relay->empty, batch);
-	}
+	while (deliver(relay, g_async_queue_pop(relay->full)))
+		continue;
 	return NULL;
+}
+
+/* Until now a sample's stack was only its position in the batch. */
+static void intern_stacks(struct relay *relay)
+{
+	struct buffer *entries = &relay->filling->entries;
+
+	resolver_intern_batch(relay->resolver, &relay->stacks);
+	for (size_t at = 0; at < entries->size;) {
+		struct entry *entry = (struct entry *)(entries->data + at);
+
+		if (entry->record.resolved)
+			entry->resolved.stack = stack_batch_stack(&relay->stacks, entry->resolved.stack);
+		at += entry_size(&entry->record);
+	}
+	stack_batch_clear(&relay->stacks);
 }
 
 static bool check(struct relay *relay, GError **error)
@@ -82,7 +103,12 @@ static bool check(struct relay *relay, GError **error)
 
 static bool send(struct relay *relay, GError **error)
 {
-	g_async_queue_push(relay->full, relay->filling);
+	if (relay->resolver)
+		intern_stacks(relay);
+	if (relay->thread)
+		g_async_queue_push(relay->full, relay->filling);
+	else
+		deliver(relay, relay->filling);
 	relay->filling = g_async_queue_pop(relay->empty);
 	return check(relay, error);
 }
@@ -93,8 +119,11 @@ static bool relay_write(struct writer *writer, const struct record *record, GErr
 	struct entry *entry = (struct entry *)buffer_extend(&relay->filling->entries, entry_size(record));
 
 	entry->record = *record;
-	if (record->resolved)
-		entry->resolved = *record->resolved;
+	entry->record.resolved = NULL;
+	if (relay->resolver && record->type == RECORD_SAMPLE)
+		resolver_resolve(relay->resolver, record, &relay->stacks, &entry->record.resolved);
+	if (entry->record.resolved)
+		entry->resolved = *entry->record.resolved;
 	if (record->body.size)
 		memcpy(entry + 1, record->body.data, record->body.size);
 	if (record->payload.size)
@@ -115,6 +144,8 @@ static void stop(struct relay *relay)
 {
 	if (!relay->thread)
 		return;
+	relay->filling->entries.size =
+		0; /* There are none after end_records, unless the conversion failed. */
 	relay->filling->then = THEN_STOP;
 	g_async_queue_push(relay->full, relay->filling);
 	g_thread_join(g_steal_pointer(&relay->thread));
@@ -135,6 +166,7 @@ static void relay_destroy(struct writer *writer)
 	stop(relay);
 	for (size_t i = 0; i < BATCH_COUNT; i++)
 		buffer_deinit(&relay->batches[i].entries);
+	stack_batch_deinit(&relay->stacks);
 	g_async_queue_unref(relay->full);
 	g_async_queue_unref(relay->empty);
 	g_clear_error(&relay->error);
@@ -142,7 +174,7 @@ static void relay_destroy(struct writer *writer)
 	g_free(relay);
 }
 
-struct writer *relay_create(struct writer *writer)
+struct writer *relay_create(struct writer *writer, struct resolver *resolver, bool threaded)
 {
 	static const struct writer_ops ops = { .write = relay_write,
 					       .end_records = relay_end_records,
@@ -152,15 +184,12 @@ struct writer *relay_create(struct writer *writer)
 
 	relay->writer.ops = &ops;
 	relay->inner = writer;
+	relay->resolver = resolver;
 	relay->full = g_async_queue_new();
 	relay->empty = g_async_queue_new();
 	relay->filling = &relay->batches[0];
 	for (size_t i = 1; i < BATCH_COUNT; i++)
 		g_async_queue_push(relay->empty, &relay->batches[i]);
-	relay->thread = g_thread_try_new("writer", run, relay, NULL);
-	if (relay->thread)
-		return &relay->writer;
-	relay->inner = NULL;
-	relay_destroy(&relay->writer);
-	return writer;
+	relay->thread = threaded ? g_thread_new("writer", run, relay) : NULL;
+	return &relay->writer;
 }

@@ -1,10 +1,11 @@
-/* Runs a writer on a thread of its own. */
+/* Carries records to a writer in batches, which lets it run on a thread of its own, and resolves samples on
+ * the way. */
 #pragma once
 
-#include "formats/perf/stream.h"
+#include "convert/resolve/resolver.h"
 
 /*
- * Takes over the writer, and gives one that copies records to it in batches. The writer's failure shows at a
- * later call. If no thread can be had, it gives the writer itself.
+ * Takes over the writer, and gives one that copies records to it; its failure shows at a later call. With a
+ * resolver, samples arrive with `resolved` set.
  */
-struct writer *relay_create(struct writer *writer);
+struct writer *relay_create(struct writer *writer, struct resolver *resolver, bool threaded);

@@ -76,7 +76,7 @@ static void store_array(const struct field *field, struct span items, bool big_e
 	}
 
 	inserter_borrow_text(inserter,
-			     json_array_of(items, field->width, big_endian, false, &inserter->arena));
+			     json_array_of(items, field->width, big_endian, false, &inserter->waiting.arena));
 }
 
 void column_store_other(const struct column *column, const struct value *cell, bool big_endian,

@@ -3,11 +3,13 @@
 void database_set_error(sqlite3 *db, GError **error)
 {
 	int code = sqlite3_errcode(db);
-	bool from_system = (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && sqlite3_system_errno(db);
+	int cause = code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
 
-	g_set_error(error, PERFCONV_ERROR, from_system || code == SQLITE_FULL ? ERROR_IO : ERROR_MALFORMED,
-		    "%s%s%s", sqlite3_errmsg(db), from_system ? ": " : "",
-		    from_system ? g_strerror(sqlite3_system_errno(db)) : "");
+	/* The connection's errno is not kept when a commit fails, but the file's is. */
+	if (code == SQLITE_IOERR)
+		sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+	g_set_error(error, PERFCONV_ERROR, cause || code == SQLITE_FULL ? ERROR_IO : ERROR_MALFORMED,
+		    "%s%s%s", sqlite3_errmsg(db), cause ? ": " : "", cause ? g_strerror(cause) : "");
 }
 
 bool database_run(sqlite3 *db, GError **error, const char *format, ...)

@@ -4,9 +4,7 @@
  */
 #include "sql/inserter.h"
 
-enum {
-	BATCH_CELLS = 2048
-};
+#include "sql/insert_thread.h"
 
 struct waiting_table {
 	sqlite3_vtab base;
@@ -66,7 +64,7 @@ static int waiting_start(sqlite3_vtab_cursor *base, int plan G_GNUC_UNUSED,
 {
 	struct waiting_cursor *cursor = (struct waiting_cursor *)base;
 
-	cursor->row = cursor->inserter->cells;
+	cursor->row = cursor->inserter->running->cells;
 	return SQLITE_OK;
 }
 
@@ -82,7 +80,7 @@ static int waiting_is_done(sqlite3_vtab_cursor *base)
 {
 	const struct waiting_cursor *cursor = (const struct waiting_cursor *)base;
 
-	return cursor->row >= cursor->inserter->next;
+	return cursor->row >= cursor->inserter->running->next;
 }
 
 static int waiting_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
@@ -112,10 +110,21 @@ static const sqlite3_module waiting_module = {
 	.xColumn = waiting_column,
 };
 
+void inserter_batch_init(struct inserter_batch *batch)
+{
+	*batch = (struct inserter_batch){ .cells = g_new(struct inserter_cell, INSERTER_BATCH_CELLS) };
+	batch->next = batch->cells;
+}
+
+void inserter_batch_deinit(struct inserter_batch *batch)
+{
+	arena_deinit(&batch->arena);
+	g_free(batch->cells);
+}
+
 struct inserter *inserter_create(sqlite3 *db, const char *table, const char *columns, size_t column_count)
 {
 	struct inserter *inserter = g_new0(struct inserter, 1);
-	size_t cell_count = MAX(BATCH_CELLS / column_count, 1) * column_count;
 
 	inserter->db = db;
 	inserter->module_name = g_strdup_printf("waiting %p", (void *)inserter);
@@ -125,9 +134,7 @@ struct inserter *inserter_create(sqlite3 *db, const char *table, const char *col
 					inserter->module_name);
 	inserter->column_count = column_count;
 	inserter->last_key = -2;
-	inserter->cells = g_new(struct inserter_cell, cell_count);
-	inserter->next = inserter->cells;
-	inserter->end = inserter->cells + cell_count;
+	inserter_batch_init(&inserter->waiting);
 	return inserter;
 }
 
@@ -135,29 +142,45 @@ void inserter_destroy(struct inserter *inserter)
 {
 	if (!inserter)
 		return;
+	if (inserter->thread)
+		insert_thread_wait(inserter->thread, NULL);
 	sqlite3_finalize(inserter->statement);
 	sqlite3_create_module(inserter->db, inserter->module_name, NULL, NULL);
 	g_free(inserter->module_name);
 	sqlite3_free(inserter->sql);
-	arena_deinit(&inserter->arena);
-	g_free(inserter->cells);
+	inserter_batch_deinit(&inserter->waiting);
 	g_free(inserter);
+}
+
+bool inserter_run(struct inserter *inserter, struct inserter_batch *batch, GError **error)
+{
+	inserter->running = batch;
+
+	bool prepared = inserter->statement ||
+			(sqlite3_create_module(inserter->db, inserter->module_name, &waiting_module,
+					       inserter) == SQLITE_OK &&
+			 sqlite3_prepare_v2(inserter->db, inserter->sql, -1, &inserter->statement, NULL) ==
+				 SQLITE_OK);
+	bool done = (prepared && sqlite3_step(inserter->statement) == SQLITE_DONE) ||
+		    fail_database(inserter->db, error);
+
+	sqlite3_reset(inserter->statement);
+	batch->next = batch->cells;
+	batch->arena_bytes = 0;
+	arena_reset(&batch->arena);
+	return done;
+}
+
+bool inserter_submit(struct inserter *inserter, GError **error)
+{
+	if (inserter->waiting.next == inserter->waiting.cells)
+		return true;
+	return inserter->thread ? insert_thread_submit(inserter->thread, inserter, error)
+				: inserter_run(inserter, &inserter->waiting, error);
 }
 
 bool inserter_flush(struct inserter *inserter, GError **error)
 {
-	if (inserter->next == inserter->cells)
-		return true;
-	if (!inserter->statement &&
-	    (sqlite3_create_module(inserter->db, inserter->module_name, &waiting_module, inserter) !=
-		     SQLITE_OK ||
-	     sqlite3_prepare_v2(inserter->db, inserter->sql, -1, &inserter->statement, NULL) != SQLITE_OK))
-		return fail_database(inserter->db, error);
-	if (sqlite3_step(inserter->statement) != SQLITE_DONE)
-		return fail_database(inserter->db, error);
-	sqlite3_reset(inserter->statement);
-	inserter->next = inserter->cells;
-	inserter->arena_bytes = 0;
-	arena_reset(&inserter->arena);
-	return true;
+	return inserter_submit(inserter, error) &&
+	       (!inserter->thread || insert_thread_wait(inserter->thread, error));
 }

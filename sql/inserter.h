@@ -1,4 +1,4 @@
-/* Inserts rows many to a statement, which is about twice as fast as one at a time. */
+/* Inserts rows many to a statement, which is over twice as fast as one at a time. */
 #pragma once
 
 #include "formats/util/arena.h"
@@ -14,12 +14,23 @@ struct inserter_cell {
 	};
 };
 
-struct inserter {
+enum {
+	INSERTER_BATCH_CELLS = 4096,
+	INSERTER_BATCH_BYTES = 256 << 10,
+};
+
+struct inserter_batch {
 	struct inserter_cell *next;
 	struct inserter_cell *cells;
-	struct inserter_cell *end;
-	struct arena arena; /* holds the text and blobs of the waiting rows */
+	struct arena arena; /* holds their text and blobs */
 	size_t arena_bytes;
+};
+
+struct inserter {
+	struct inserter_batch waiting;
+	/* If set, full batches run there, and nothing else may use the database until a flush. */
+	struct insert_thread *thread;
+	const struct inserter_batch *running;
 	sqlite3 *db;
 	char *module_name;
 	char *sql;
@@ -42,12 +53,12 @@ bool inserter_flush(struct inserter *inserter, GError **error);
 
 static inline void inserter_null(struct inserter *inserter)
 {
-	inserter->next++->type = SQLITE_NULL;
+	inserter->waiting.next++->type = SQLITE_NULL;
 }
 
 static inline void inserter_integer(struct inserter *inserter, int64_t integer)
 {
-	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_INTEGER, .integer = integer };
+	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_INTEGER, .integer = integer };
 }
 
 /*
@@ -56,7 +67,7 @@ static inline void inserter_integer(struct inserter *inserter, int64_t integer)
  */
 static inline void inserter_key(struct inserter *inserter, int64_t key)
 {
-	*inserter->next++ =
+	*inserter->waiting.next++ =
 		(struct inserter_cell){ .type = key == inserter->last_key + 1 ? SQLITE_NULL : SQLITE_INTEGER,
 					.integer = key };
 	inserter->last_key = key;
@@ -65,22 +76,22 @@ static inline void inserter_key(struct inserter *inserter, int64_t key)
 /* NULL for an id of 0. */
 static inline void inserter_id(struct inserter *inserter, int64_t id)
 {
-	*inserter->next++ =
+	*inserter->waiting.next++ =
 		(struct inserter_cell){ .type = id ? SQLITE_INTEGER : SQLITE_NULL, .integer = id };
 }
 
 static inline void inserter_real(struct inserter *inserter, double real)
 {
-	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_FLOAT, .real = real };
+	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_FLOAT, .real = real };
 }
 
 /* Gives room for a SQLITE_TEXT or SQLITE_BLOB value, for the caller to fill. */
 static inline uint8_t *inserter_reserve(struct inserter *inserter, int type, size_t size)
 {
-	uint8_t *data = arena_alloc(&inserter->arena, size);
+	uint8_t *data = arena_alloc(&inserter->waiting.arena, size);
 
-	inserter->arena_bytes += size;
-	*inserter->next++ =
+	inserter->waiting.arena_bytes += size;
+	*inserter->waiting.next++ =
 		(struct inserter_cell){ .type = type, .size = MIN(size, INT32_MAX), .data = data };
 	return data;
 }
@@ -102,10 +113,10 @@ static inline void inserter_text(struct inserter *inserter, struct span text)
 /* The same for text that is in the inserter's arena already. */
 static inline void inserter_borrow_text(struct inserter *inserter, struct span text)
 {
-	inserter->arena_bytes += text.size;
-	*inserter->next++ = (struct inserter_cell){ .type = SQLITE_TEXT,
-						    .size = MIN(text.size, INT32_MAX),
-						    .data = text.data };
+	inserter->waiting.arena_bytes += text.size;
+	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_TEXT,
+							    .size = MIN(text.size, INT32_MAX),
+							    .data = text.data };
 }
 
 static inline void inserter_blob(struct inserter *inserter, struct span bytes)
@@ -113,12 +124,18 @@ static inline void inserter_blob(struct inserter *inserter, struct span bytes)
 	inserter_copy(inserter, SQLITE_BLOB, bytes);
 }
 
+/* For this file and insert_thread.c. */
+void inserter_batch_init(struct inserter_batch *batch);
+void inserter_batch_deinit(struct inserter_batch *batch);
+bool inserter_submit(struct inserter *inserter, GError **error);
+/* Inserts the batch, and empties it. */
+bool inserter_run(struct inserter *inserter, struct inserter_batch *batch, GError **error);
+
 static inline bool inserter_end_row(struct inserter *inserter, GError **error)
 {
-	enum {
-		MAX_WAITING_BYTES = 8 << 20
-	};
+	const struct inserter_batch *waiting = &inserter->waiting;
 
-	return (inserter->next < inserter->end && inserter->arena_bytes < MAX_WAITING_BYTES) ||
-	       inserter_flush(inserter, error);
+	return (waiting->next - waiting->cells + inserter->column_count <= INSERTER_BATCH_CELLS &&
+		waiting->arena_bytes < INSERTER_BATCH_BYTES) ||
+	       inserter_submit(inserter, error);
 }

@@ -24,6 +24,7 @@ struct target {
 
 struct payload_tables {
 	sqlite3 *db;
+	struct insert_thread *thread;
 	struct diagnostics *diagnostics;
 	struct raw_decoders *decoders;
 	struct syscalls *syscalls;
@@ -95,6 +96,7 @@ static struct store *store_for(struct payload_tables *tables, const struct raw_d
 	store->name = g_strdup_printf("payload_store_%u", tables->stores->len + 1);
 	store->inserter =
 		inserter_create(tables->db, store->name, names->str, 2 + stored_cell_count(decoder));
+	store->inserter->thread = tables->thread;
 	g_ptr_array_add(tables->stores, store);
 	g_hash_table_insert(tables->stores_by_columns, g_strdup(definitions->str), store);
 	if (!database_run(tables->db, error,
@@ -148,12 +150,14 @@ static bool create_targets(struct payload_tables *tables, GError **error)
 	return true;
 }
 
-struct payload_tables *payload_tables_create(sqlite3 *database, const struct recording *recording,
+struct payload_tables *payload_tables_create(sqlite3 *database, struct insert_thread *thread,
+					     const struct recording *recording,
 					     struct diagnostics *diagnostics, GError **error)
 {
 	g_autoptr(PayloadTables) tables = g_new0(struct payload_tables, 1);
 
 	tables->db = database;
+	tables->thread = thread;
 	tables->diagnostics = diagnostics;
 	tables->decoders = raw_decoders_create(recording, diagnostics);
 	tables->syscalls = syscalls_create(recording, tables->decoders);

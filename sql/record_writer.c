@@ -77,7 +77,8 @@ static bool widen_samples(struct record_writer *writer, GError **error)
 	g_autofree char *definition = record_table_definition(writer->catalog->by_type[RECORD_SAMPLE]);
 
 	writer->samples_are_narrow = false;
-	return table_flush(samples, error) &&
+	/* A flush also waits for the thread, even where it has no rows. */
+	return table_flush(samples, error) && inserter_flush(writer->overrides, error) &&
 	       database_run(
 		       samples->db, error,
 		       "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = %Q WHERE name = 'samples';"
@@ -100,8 +101,9 @@ static bool define_tables(struct record_writer *writer, GError **error)
 	return table_define(writer->catalog->thread_map_entries, NULL, error);
 }
 
-struct record_writer *record_writer_create(struct catalog *catalog, const struct recording *recording,
-					   struct diagnostics *diagnostics, GError **error)
+struct record_writer *record_writer_create(struct catalog *catalog, struct insert_thread *thread,
+					   const struct recording *recording, struct diagnostics *diagnostics,
+					   GError **error)
 {
 	struct record_writer *writer = g_new(struct record_writer, 1);
 	sqlite3 *db = catalog->samples->db;
@@ -116,8 +118,11 @@ struct record_writer *record_writer_create(struct catalog *catalog, const struct
 		.comms = g_hash_table_new(NULL, NULL),
 		.opaque_counts = g_hash_table_new_full(NULL, NULL, NULL, opaque_count_destroy),
 	};
+	writer->overrides->thread = thread;
+	for (size_t i = 0; i < catalog->all->len; i++)
+		((struct table *)g_ptr_array_index(catalog->all, i))->thread = thread;
 	if (define_tables(writer, error) &&
-	    (writer->payloads = payload_tables_create(db, recording, diagnostics, error)))
+	    (writer->payloads = payload_tables_create(db, thread, recording, diagnostics, error)))
 		return writer;
 	record_writer_destroy(writer);
 	return NULL;

@@ -3,10 +3,13 @@
 
 #include "formats/util/diagnostics.h"
 #include "sql/catalog.h"
+#include "sql/insert_thread.h"
 
-/* Creates the record tables. It borrows its arguments. */
-struct record_writer *record_writer_create(struct catalog *catalog, const struct recording *recording,
-					   struct diagnostics *diagnostics, GError **error);
+/* Creates the record tables. It borrows its arguments. `thread` may be NULL; else nothing but this may use
+ * the database until the finish. */
+struct record_writer *record_writer_create(struct catalog *catalog, struct insert_thread *thread,
+					   const struct recording *recording, struct diagnostics *diagnostics,
+					   GError **error);
 void record_writer_destroy(struct record_writer *writer);
 
 bool record_writer_write(struct record_writer *writer, const struct record *record, GError **error);

@@ -183,6 +183,7 @@ static bool insert_groups(struct table *table, const struct value *head, const s
 		struct table *group = g_ptr_array_index(table->groups, i);
 		const struct value *rows = &cells[group->group_index];
 
+		group->thread = table->thread;
 		for (size_t position = 0; rows->present && position < rows->rows.count; position++) {
 			struct value keys[TABLE_MAX_KEYS];
 
@@ -204,6 +205,7 @@ bool table_insert(struct table *table, const struct value *head, const struct va
 		g_autofree char *names = table_used_names(table);
 
 		table->inserter = inserter_create(table->db, table->name, names, table->used->len);
+		table->inserter->thread = table->thread;
 	}
 	if (table->key_count == 1)
 		inserter_key(table->inserter, (int64_t)head[0].number);

@@ -44,32 +44,54 @@ static const char *const attributing_tables[] = { "mmaps",    "comms",	   "forks
 						  "ksymbols", "build_ids", "build_id_records",
 						  NULL };
 
-static bool refuse(sqlite3 *db, const char *name, bool is_view, enum verb verb, const char *advice,
-		   GError **error)
+/*
+ * CREATE TRIGGER searches the whole schema, and hundreds of them took a third of a small conversion. This
+ * connection fires none, so their text is just added to the schema table, for the next one to parse.
+ */
+static bool add_trigger(struct inserter *schema, const char *table, const char *suffix, const char *timing,
+			const char *body, GError **error)
 {
-	return database_run(
-		db, error,
-		"CREATE TRIGGER \"%w_refuses_%s\" %s %s ON \"%w\" BEGIN SELECT RAISE(ABORT, '%q is derived: %q'); END",
-		name, lowercase_verbs[verb], is_view ? "INSTEAD OF" : "BEFORE", verbs[verb], name, name,
-		advice);
+	g_autofree char *name = g_strconcat(table, "_", suffix, NULL);
+	char *sql =
+		sqlite3_mprintf("CREATE TRIGGER \"%w\" %s ON \"%w\" BEGIN%s END", name, timing, table, body);
+
+	inserter_text(schema, span_of_string("trigger"));
+	inserter_text(schema, span_of_string(name));
+	inserter_text(schema, span_of_string(table));
+	inserter_integer(schema, 0);
+	inserter_text(schema, span_of_string(sql));
+	sqlite3_free(sql);
+	return inserter_end_row(schema, error);
 }
 
-static bool refuse_derived_tables(sqlite3 *db, GError **error)
+static bool refuse(struct inserter *schema, const char *name, bool is_view, enum verb verb,
+		   const char *advice, GError **error)
+{
+	g_autofree char *suffix = g_strconcat("refuses_", lowercase_verbs[verb], NULL);
+	g_autofree char *timing = g_strconcat(is_view ? "INSTEAD OF " : "BEFORE ", verbs[verb], NULL);
+	char *body = sqlite3_mprintf(" SELECT RAISE(ABORT, '%q is derived: %q');", name, advice);
+	bool added = add_trigger(schema, name, suffix, timing, body, error);
+
+	sqlite3_free(body);
+	return added;
+}
+
+static bool refuse_derived_tables(struct inserter *schema, GError **error)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(derived_tables); i++)
 		for (enum verb verb = 0; verb < (derived_tables[i].deletable ? DELETE : VERB_COUNT); verb++)
-			if (!refuse(db, derived_tables[i].table, false, verb, derived_tables[i].advice,
+			if (!refuse(schema, derived_tables[i].table, false, verb, derived_tables[i].advice,
 				    error))
 				return false;
 	return true;
 }
 
 /* SQLite refuses by itself, but does not say what to edit instead. */
-static bool refuse_views(sqlite3 *db, GError **error)
+static bool refuse_views(struct inserter *schema, GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(Statement) views =
-		database_prepare(db, error,
+		database_prepare(schema->db, error,
 				 "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT IN"
 				 " (SELECT tbl_name FROM sqlite_schema WHERE type = 'trigger')");
 
@@ -82,7 +104,7 @@ static bool refuse_views(sqlite3 *db, GError **error)
 					     : "edit samples, or the other tables of the recording";
 
 		for (enum verb verb = 0; verb < VERB_COUNT && !*error; verb++)
-			refuse(db, name, true, verb, advice, error);
+			refuse(schema, name, true, verb, advice, error);
 	}
 	return !*error;
 }
@@ -118,7 +140,8 @@ static void append_cascades(GString *body, const struct table *table, enum verb 
 	}
 }
 
-static bool note_edits(const struct catalog *catalog, const struct table *table, GError **error)
+static bool note_edits(struct inserter *schema, const struct catalog *catalog, const struct table *table,
+		       GError **error)
 {
 	bool holds_records = table->name && table->key_count == 1 && strcmp(key_name(table, 0), "seq") == 0;
 
@@ -140,12 +163,14 @@ static bool note_edits(const struct catalog *catalog, const struct table *table,
 				body,
 				" UPDATE sqlite_sequence SET seq = NEW.seq WHERE seq < NEW.seq AND name NOT IN ('events', 'thread_map_entries');");
 		append_cascades(body, table, verb);
-		if (!database_run(table->db, error, "CREATE TRIGGER %s_notes_%s AFTER %s ON %s BEGIN%s END",
-				  table->name, lowercase_verbs[verb], verbs[verb], table->name, body->str))
+		g_autofree char *suffix = g_strconcat("notes_", lowercase_verbs[verb], NULL);
+		g_autofree char *timing = g_strconcat("AFTER ", verbs[verb], NULL);
+
+		if (!add_trigger(schema, table->name, suffix, timing, body->str, error))
 			return false;
 	}
 	for (size_t i = 0; i < table->groups->len; i++)
-		if (!note_edits(catalog, g_ptr_array_index(table->groups, i), error))
+		if (!note_edits(schema, catalog, g_ptr_array_index(table->groups, i), error))
 			return false;
 	return true;
 }
@@ -208,15 +233,20 @@ static bool start_sequences(const struct catalog *catalog, uint64_t last_seq, GE
 bool triggers_create(const struct catalog *catalog, uint64_t last_seq, GError **error)
 {
 	sqlite3 *db = catalog->samples->db;
+	g_autoptr(Inserter) schema =
+		inserter_create(db, "sqlite_schema", "type, name, tbl_name, rootpage, sql", 5);
 
-	for (size_t i = 0; i < catalog->all->len; i++)
-		if (!note_edits(catalog, g_ptr_array_index(catalog->all, i), error))
-			return false;
 	if (catalog->by_type[RECORD_CALLCHAIN_DEFERRED]->table->row_count &&
 	    !database_run(db, error, "%s", sql_deferred_script))
 		return false;
-	return start_sequences(catalog, last_seq, error) &&
-	       note_unused_sample_columns(catalog->samples, error) && cascade_features(catalog, error) &&
-	       database_run(db, error, "%s", sql_edits_script) && refuse_derived_tables(db, error) &&
-	       refuse_views(db, error);
+	if (!start_sequences(catalog, last_seq, error) ||
+	    !note_unused_sample_columns(catalog->samples, error) || !cascade_features(catalog, error) ||
+	    !database_run(db, error, "%s", sql_edits_script) ||
+	    !database_run(db, error, "PRAGMA writable_schema = ON") || !refuse_views(schema, error) ||
+	    !refuse_derived_tables(schema, error))
+		return false;
+	for (size_t i = 0; i < catalog->all->len; i++)
+		if (!note_edits(schema, catalog, g_ptr_array_index(catalog->all, i), error))
+			return false;
+	return inserter_flush(schema, error);
 }

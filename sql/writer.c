@@ -13,6 +13,7 @@ struct sql_writer {
 	const struct recording *recording;
 	const struct profile *profile;
 	struct diagnostics *diagnostics;
+	struct insert_thread *thread; /* NULL if all is to run on the caller's */
 	struct catalog *catalog;
 	struct record_writer *records;
 	struct totals *totals;
@@ -97,6 +98,7 @@ static void sql_writer_destroy(struct writer *base)
 	g_free(writer->location_rows);
 	record_writer_destroy(writer->records);
 	catalog_destroy(writer->catalog);
+	insert_thread_destroy(writer->thread);
 	sqlite3_close(writer->db);
 	g_free(writer);
 }
@@ -125,8 +127,8 @@ static bool start(struct sql_writer *writer, const char *path, GError **error)
 
 	writer->totals = totals_create(writer->db, writer->recording, writer->profile);
 	if (!table_define(catalog->events, NULL, error) || !table_define(catalog->event_ids, NULL, error) ||
-	    !(writer->records =
-		      record_writer_create(catalog, writer->recording, writer->diagnostics, error)) ||
+	    !(writer->records = record_writer_create(catalog, writer->thread, writer->recording,
+						     writer->diagnostics, error)) ||
 	    !table_define(catalog->features, NULL, error) || !table_define(catalog->pmu_caps, NULL, error))
 		return false;
 	for (unsigned id = 0; id < FEATURE_ID_COUNT; id++)
@@ -137,8 +139,8 @@ static bool start(struct sql_writer *writer, const char *path, GError **error)
 }
 
 struct writer *sql_writer_create(const char *path, const struct recording *recording,
-				 const struct profile *profile, struct diagnostics *diagnostics,
-				 GError **error)
+				 const struct profile *profile, bool threaded,
+				 struct diagnostics *diagnostics, GError **error)
 {
 	static const struct writer_ops ops = { .write = sql_writer_write,
 					       .end_records = sql_writer_end_records,
@@ -150,5 +152,6 @@ struct writer *sql_writer_create(const char *path, const struct recording *recor
 	*writer = (struct sql_writer){
 		.writer = { &ops }, .recording = recording, .profile = profile, .diagnostics = diagnostics
 	};
+	writer->thread = threaded ? insert_thread_create() : NULL;
 	return start(writer, path, error) ? g_steal_pointer(&owner) : NULL;
 }

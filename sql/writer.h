@@ -11,5 +11,5 @@
  * borrows its arguments. `error` must not be NULL, here or in the writer's calls.
  */
 struct writer *sql_writer_create(const char *path, const struct recording *recording,
-				 const struct profile *profile, struct diagnostics *diagnostics,
-				 GError **error);
+				 const struct profile *profile, bool threaded,
+				 struct diagnostics *diagnostics, GError **error);

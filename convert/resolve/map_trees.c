@@ -10,6 +10,7 @@ struct ranked_map {
 };
 
 struct node {
+	uint64_t start; /* the map's, so that a search touches only nodes */
 	uint32_t map;
 	uint32_t below;
 	uint32_t above;
@@ -57,7 +58,9 @@ static uint32_t tree_of_one(struct map_trees *trees, struct map map)
 {
 	struct ranked_map ranked = { map, g_random_int() };
 
-	return with_root(trees, 0, (struct node){ .map = g_array_append_val(trees->maps, ranked)->len - 1 });
+	return with_root(
+		trees, 0,
+		(struct node){ .start = map.start, .map = g_array_append_val(trees->maps, ranked)->len - 1 });
 }
 
 /* A map that starts at `address` goes above. */
@@ -67,7 +70,7 @@ static struct halves split(struct map_trees *trees, uint32_t tree, uint64_t addr
 		return (struct halves){ 0 };
 
 	struct node root = node_at(trees, tree);
-	bool root_is_below = map_of(trees, root)->map.start < address;
+	bool root_is_below = root.start < address;
 	struct halves halves = split(trees, root_is_below ? root.above : root.below, address);
 
 	if (root_is_below) {
@@ -115,21 +118,23 @@ uint32_t map_trees_add(struct map_trees *trees, uint32_t tree, struct map map)
 
 struct map map_trees_find(const struct map_trees *trees, uint32_t tree, uint64_t address)
 {
-	struct map found = { 0 };
+	uint32_t nearest = 0;
 	uint64_t next_start = UINT64_MAX;
 
 	while (tree) {
 		struct node node = node_at(trees, tree);
-		const struct map *map = &map_of(trees, node)->map;
 
-		if (map->start <= address) {
-			found = *map;
+		if (node.start <= address) {
+			nearest = tree;
 			tree = node.above;
 		} else {
-			next_start = map->start;
+			next_start = node.start;
 			tree = node.below;
 		}
 	}
+
+	struct map found = nearest ? map_of(trees, node_at(trees, nearest))->map : (struct map){ 0 };
+
 	if (address >= found.end)
 		return (struct map){ .start = found.end, .end = next_start };
 	found.end = MIN(found.end, next_start);

@@ -85,26 +85,13 @@ void resolver_destroy(struct resolver *resolver)
 	g_free(resolver);
 }
 
-/* Since perf 6.16 an off-CPU sample is written by whoever woke the thread, and its payload is the truth. */
-static void apply_off_cpu_payload(const struct resolver *resolver, struct stack_sample *sample,
-				  uint64_t *period, uint64_t *cgroup)
+static void apply_off_cpu_payload(const struct off_cpu_payload *payload, struct stack_sample *sample)
 {
-	bool big_endian = resolver->recording->big_endian;
-	struct cursor payload = cursor_over(sample->row.cells[CELL_RAW].bytes, big_endian);
-	uint64_t pid, tid, blocked_ns, count;
-	struct span chain;
-
-	if (!cursor_uint(&payload, 4, &pid, NULL) || !cursor_uint(&payload, 4, &tid, NULL) ||
-	    !cursor_uint(&payload, 8, &blocked_ns, NULL) || !cursor_uint(&payload, 8, &count, NULL) ||
-	    !cursor_take_array(&payload, count, 8, &chain, NULL))
-		return;
-	sample->pid = pid;
-	sample->tid = tid;
+	sample->pid = payload->pid;
+	sample->tid = payload->tid;
 	sample->mode = CPUMODE_USER;
 	sample->has_ip = false; /* The chain starts with it. */
-	sample->chain = chain;
-	*period = blocked_ns;
-	(void)cursor_uint(&payload, 8, cgroup, NULL);
+	sample->chain = payload->chain;
 }
 
 static uint32_t comm_string(struct resolver *resolver, const struct stack_sample *sample)
@@ -136,13 +123,12 @@ static uint32_t build_stack_now(struct resolver *resolver, const struct stack_sa
 	return stack_batch_stack(batch, 0);
 }
 
-/* Gives its id, or with a batch its position there. Stored names cannot wait for a batch. */
+/* Gives its position in the batch. Stored names cannot wait for a batch. */
 static uint32_t add_stack(struct resolver *resolver, const struct record *record,
 			  const struct stack_sample *sample, struct stack_batch *batch)
 {
 	if (!resolver->stored)
-		return batch ? stack_builder_build(resolver->stacks, sample, batch)
-			     : build_stack_now(resolver, sample);
+		return stack_builder_build(resolver->stacks, sample, batch);
 
 	uint32_t stack = stored_stack(resolver->stored, record->stack_id);
 
@@ -152,7 +138,7 @@ static uint32_t add_stack(struct resolver *resolver, const struct record *record
 		stack = build_stack_now(resolver, sample);
 		stored_name_new_locations(resolver->stored);
 	}
-	return batch ? stack_batch_add(batch, 0, stack) : stack;
+	return stack_batch_add(batch, 0, stack);
 }
 
 static const struct event *event_of_value(const struct recording *recording, const struct event *leader,
@@ -188,8 +174,8 @@ static size_t split_read_values(struct resolver *resolver, const struct record *
 	return count;
 }
 
-size_t resolver_resolve_into_batch(struct resolver *resolver, const struct record *record, struct row row,
-				   struct stack_batch *batch, const struct resolved_sample **out)
+size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
+			    struct stack_batch *batch, const struct resolved_sample **out)
 {
 	const struct value *cells = row.cells;
 	struct resolved_sample *resolved = &g_array_index(resolver->samples, struct resolved_sample, 0);
@@ -206,12 +192,16 @@ size_t resolver_resolve_into_batch(struct resolver *resolver, const struct recor
 		.ip = cells[CELL_IP].number,
 		.chain = cells[CELL_CALLCHAIN].present ? cells[CELL_CALLCHAIN].bytes : (struct span){ 0 },
 	};
+	struct off_cpu_payload off_cpu;
 	size_t count = 1;
 
 	resolved->event = record->event;
 	resolved->period = cell_number_or(&cells[CELL_PERIOD], record->event->sample_period);
-	if (cells[CELL_RAW].present && event_is_off_cpu(record->event))
-		apply_off_cpu_payload(resolver, &sample, &resolved->period, &cgroup);
+	if (off_cpu_payload_read(resolver->recording, record->event, row, &off_cpu)) {
+		apply_off_cpu_payload(&off_cpu, &sample);
+		resolved->period = off_cpu.blocked_ns;
+		cgroup = off_cpu.cgroup ?: cgroup;
+	}
 	resolved->pid = sample.pid;
 	resolved->tid = sample.tid;
 	resolved->comm = comm_string(resolver, &sample);
@@ -233,22 +223,15 @@ void resolver_intern_batch(struct resolver *resolver, struct stack_batch *batch)
 	stack_interner_intern(&resolver->interner, batch);
 }
 
-size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
-			    const struct resolved_sample **out)
-{
-	return resolver_resolve_into_batch(resolver, record, row, NULL, out);
-}
-
-size_t resolver_resolve(struct resolver *resolver, const struct record *record,
+size_t resolver_resolve(struct resolver *resolver, const struct record *record, struct stack_batch *batch,
 			const struct resolved_sample **out)
 {
-	static const struct resolved_sample nothing = { .pid = -1, .tid = -1 };
 	struct row row;
 
 	if (codec_decode(resolver->codec, record, &row, NULL))
-		return resolver_resolve_row(resolver, record, row, out);
+		return resolver_resolve_row(resolver, record, row, batch, out);
 	resolver->undecodable++;
-	*out = &nothing;
+	*out = NULL;
 	return 0;
 }
 

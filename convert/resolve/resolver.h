@@ -24,21 +24,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_destroy)
 /*
  * Call it once for each SAMPLE, in file order. It lends, until the next call, the samples that perf prints
  * for the record, and returns their count. They differ only in event and period. Even when the count is 0,
- * (*out)[0] has the record's thread, comm and stack; the stack is 0 only if the record does not decode.
+ * (*out)[0] has the record's thread, comm and stack; *out is NULL only if the record does not decode. A
+ * sample's `stack` is a position in the batch.
  */
-size_t resolver_resolve(struct resolver *resolver, const struct record *record,
+size_t resolver_resolve(struct resolver *resolver, const struct record *record, struct stack_batch *batch,
 			const struct resolved_sample **out);
 /* The same for a caller that has decoded the record. It sets `previous` in the row's READ values. */
 size_t resolver_resolve_row(struct resolver *resolver, const struct record *record, struct row row,
-			    const struct resolved_sample **out);
-
+			    struct stack_batch *batch, const struct resolved_sample **out);
 /*
- * The same in two steps, which may run on two threads. The first gives samples whose `stack` is a position in
- * the batch. The second interns the batch, after which the position leads to the stack's id. While batches
- * are being interned, nobody else may use the profile's locations and stacks, nor resolve without a batch.
+ * After this, a position in the batch leads to the stack's id. It may run on another thread; meanwhile nobody
+ * else may use the profile's locations and stacks.
  */
-size_t resolver_resolve_into_batch(struct resolver *resolver, const struct record *record, struct row row,
-				   struct stack_batch *batch, const struct resolved_sample **out);
 void resolver_intern_batch(struct resolver *resolver, struct stack_batch *batch);
 
 /*

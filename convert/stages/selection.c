@@ -1,5 +1,6 @@
 #include "convert/stages/selection.h"
 
+#include "convert/resolve/event_kinds.h"
 #include "convert/resolve/threads.h"
 #include "convert/stages/stat_selection.h"
 #include "formats/perf/codec.h"
@@ -33,18 +34,27 @@ struct activity {
 	uint64_t time;
 };
 
-static struct activity activity_of(const struct record *record, struct row row)
+static struct activity activity_of(const struct selection *selection, const struct record *record,
+				   struct row row)
 {
-	if (record->type == RECORD_SAMPLE) {
-		return (struct activity){ cell_number_or(&row.cells[CELL_PID], -1),
-					  cell_number_or(&row.cells[CELL_TID], -1),
-					  cell_number_or(&row.cells[CELL_CPU], -1),
-					  cell_number_or(&row.cells[CELL_TIME], 0) };
+	struct off_cpu_payload off_cpu;
+
+	if (record->type != RECORD_SAMPLE)
+		return (struct activity){ cell_number_or(row_trailer(row, TRAILER_PID), -1),
+					  cell_number_or(row_trailer(row, TRAILER_TID), -1),
+					  cell_number_or(row_trailer(row, TRAILER_CPU), -1),
+					  cell_number_or(row_trailer(row, TRAILER_TIME), 0) };
+
+	struct activity activity = { cell_number_or(&row.cells[CELL_PID], -1),
+				     cell_number_or(&row.cells[CELL_TID], -1),
+				     cell_number_or(&row.cells[CELL_CPU], -1),
+				     cell_number_or(&row.cells[CELL_TIME], 0) };
+
+	if (off_cpu_payload_read(selection->source.recording, record->event, row, &off_cpu)) {
+		activity.pid = off_cpu.pid;
+		activity.tid = off_cpu.tid;
 	}
-	return (struct activity){ cell_number_or(row_trailer(row, TRAILER_PID), -1),
-				  cell_number_or(row_trailer(row, TRAILER_TID), -1),
-				  cell_number_or(row_trailer(row, TRAILER_CPU), -1),
-				  cell_number_or(row_trailer(row, TRAILER_TIME), 0) };
+	return activity;
 }
 
 static bool admits(const struct selection *selection, const struct record *record, struct activity activity)
@@ -80,7 +90,7 @@ static bool admits_some_event(const struct selection *selection, const struct re
 
 static bool keeps_sample(const struct selection *selection, const struct record *record, struct row sample)
 {
-	return admits(selection, record, activity_of(record, sample)) &&
+	return admits(selection, record, activity_of(selection, record, sample)) &&
 	       admits_some_event(selection, record, sample);
 }
 
@@ -100,7 +110,7 @@ static bool holds_path(const struct selection *selection, struct row row)
 static bool keeps_description(const struct selection *selection, const struct record *record, struct row row)
 {
 	int32_t pid = row_number(row, "pid");
-	uint64_t time = activity_of(record, row).time;
+	uint64_t time = activity_of(selection, record, row).time;
 
 	if (!filter_picks_tasks(selection->filter) || pid == -1)
 		return true;
@@ -130,7 +140,7 @@ static bool keeps(const struct selection *selection, const struct record *record
 	case RECORD_LOST_SAMPLES:
 	case RECORD_THROTTLE:
 	case RECORD_UNTHROTTLE:
-		return admits(selection, record, activity_of(record, row));
+		return admits(selection, record, activity_of(selection, record, row));
 	case RECORD_CALLCHAIN_DEFERRED:
 		return holds(&selection->cookies, row_number(row, "cookie"));
 	case RECORD_CGROUP:
@@ -258,7 +268,8 @@ static void learn_needs(struct selection *selection, const struct record *record
 	} else if ((record->type == RECORD_SAMPLE || record->type == RECORD_SWITCH ||
 		    record->type == RECORD_SWITCH_CPU_WIDE) &&
 		   keeps(selection, record, row)) {
-		lineage_keep(selection->lineage, activity_of(record, row).pid, activity_of(record, row).tid);
+		lineage_keep(selection->lineage, activity_of(selection, record, row).pid,
+			     activity_of(selection, record, row).tid);
 		if (record->type == RECORD_SAMPLE)
 			learn_sample_needs(selection, row);
 	}

@@ -60,6 +60,7 @@ struct resolution *resolve_all(struct builder *builder)
 				   .symbols = { .level = SYMBOLS_LINES, .buildid_dir = "/nonexistent" } };
 	struct resolution *resolution = g_new(struct resolution, 1);
 	GError *error = NULL;
+	struct stack_batch batch = { 0 };
 	struct record record;
 
 	*resolution = (struct resolution){ profile_create(), diagnostics_create(),
@@ -73,11 +74,20 @@ struct resolution *resolve_all(struct builder *builder)
 	assert_true(source_rewind(&builder->source, PASS_ALL, &error));
 	while (source_next(&builder->source, &record, &error)) {
 		const struct resolved_sample *samples = NULL;
-		size_t count =
-			record.type == RECORD_SAMPLE ? resolver_resolve(resolver, &record, &samples) : 0;
+		size_t count = record.type == RECORD_SAMPLE
+				       ? resolver_resolve(resolver, &record, &batch, &samples)
+				       : 0;
 
 		g_array_append_vals(resolution->samples, samples, count);
 	}
+	resolver_intern_batch(resolver, &batch);
+	for (size_t i = 0; i < resolution->samples->len; i++) {
+		struct resolved_sample *sample =
+			&g_array_index(resolution->samples, struct resolved_sample, i);
+
+		sample->stack = stack_batch_stack(&batch, sample->stack);
+	}
+	stack_batch_deinit(&batch);
 	assert_true(resolver_name_locations(resolver, &error));
 	return resolution;
 }

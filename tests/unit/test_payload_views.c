@@ -33,7 +33,8 @@ static void store_samples(sqlite3 *db, struct builder *builder)
 	assert_true(database_run(
 		db, NULL, "CREATE TABLE samples(seq INTEGER PRIMARY KEY, time, cpu, tid, event_id, raw)"));
 
-	g_autoptr(PayloadTables) tables = payload_tables_create(db, builder->source.recording, NULL, NULL);
+	g_autoptr(PayloadTables) tables =
+		payload_tables_create(db, NULL, builder->source.recording, NULL, NULL);
 
 	assert_non_null(tables);
 	for (size_t i = 0; i < builder->records->len; i++) {
