@@ -4,13 +4,7 @@ enum {
 	MAX_NODES = 1 << (31 - TERM_KIND_BITS),
 	/* Inlining multiplies a stack's frames. Real programs stay far below this, on average. */
 	MAX_FRAMES_PER_LOCATION = 64,
-	FREE_FRAMES = 1 << 24,
-};
-
-/* What only building the tree needs of a node. */
-struct links {
-	uint32_t first_child;
-	uint32_t next_sibling;
+	FREE_FRAMES = 1 << 20,
 };
 
 struct builder {
@@ -18,18 +12,12 @@ struct builder {
 	const struct profile *profile;
 	uint32_t *location_ends; /* in location_keys, by location id + 1 */
 	GArray *location_keys;	 /* uint32_t: each location's functions, outermost first */
-	GArray *links;		 /* struct links, by node */
 	/* Most nodes have one child, so only the others are hashed. */
 	struct interner later_children; /* parent and function */
 	GArray *later_child_nodes;	/* uint32_t, by id in later_children - 1 */
 };
 
 #define U32_AT(array, index) g_array_index(array, uint32_t, index)
-
-static struct links *links_of(const struct builder *builder, uint32_t node)
-{
-	return &g_array_index(builder->links, struct links, node);
-}
 
 /* `firsts` is by string id. */
 static uint32_t first_with_string(uint32_t *firsts, uint32_t string, uint32_t id)
@@ -76,35 +64,40 @@ static void find_location_keys(struct builder *builder)
 	}
 }
 
-static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t function)
+static size_t node_count(const struct call_tree *tree)
+{
+	return tree->nodes.size / sizeof(struct call_node);
+}
+
+static uint32_t add_node(struct call_tree *tree, uint32_t parent, uint32_t function)
 {
 	struct call_node node = { .parent = parent, .function = function };
-	struct links links = { 0 };
 
-	g_array_append_val(builder->links, links);
-	return g_array_append_val(builder->tree->nodes, node)->len - 1;
+	buffer_append(&tree->nodes, &node, sizeof(node));
+	return node_count(tree) - 1;
 }
 
 static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t function)
 {
-	uint32_t first = links_of(builder, parent)->first_child;
+	struct call_tree *tree = builder->tree;
+	uint32_t first = call_tree_node(tree, parent)->first_child;
 
 	if (!first) {
-		first = add_node(builder, parent, function);
-		links_of(builder, parent)->first_child = first;
+		first = add_node(tree, parent, function);
+		call_tree_node(tree, parent)->first_child = first;
 	}
-	if (call_tree_node(builder->tree, first)->function == function)
+	if (call_tree_node(tree, first)->function == function)
 		return first;
 
 	uint32_t key[] = { parent, function };
 	uint32_t id = interner_add(&builder->later_children, key, sizeof(key));
 
 	if (id > builder->later_child_nodes->len) {
-		uint32_t child = add_node(builder, parent, function);
+		uint32_t child = add_node(tree, parent, function);
 
 		g_array_append_val(builder->later_child_nodes, child);
-		links_of(builder, child)->next_sibling = links_of(builder, first)->next_sibling;
-		links_of(builder, first)->next_sibling = child;
+		call_tree_node(tree, child)->next_sibling = call_tree_node(tree, first)->next_sibling;
+		call_tree_node(tree, first)->next_sibling = child;
 	}
 	return U32_AT(builder->later_child_nodes, id - 1);
 }
@@ -141,7 +134,7 @@ static bool add_stacks(struct builder *builder, GError **error)
 			const uint32_t *ends = &builder->location_ends[location];
 
 			if (__builtin_sub_overflow(frames_left, ends[1] - ends[0], &frames_left) ||
-			    builder->tree->nodes->len > MAX_NODES)
+			    node_count(builder->tree) > MAX_NODES)
 				return fail(
 					error, ERROR_LIMIT,
 					"the stacks have too many frames, with their inlined calls; try --symbols functions");
@@ -156,10 +149,16 @@ static bool add_stacks(struct builder *builder, GError **error)
 	return true;
 }
 
+struct latest_call {
+	uint32_t caller;
+	uint32_t key;
+};
+
 struct walk {
 	struct call_tree *tree;
-	uint32_t *node_paths; /* not 0 where a stack ends; the walk puts the path there */
-	GArray *first_paths;  /* uint32_t, by key id: where its open range starts, or 0 */
+	uint32_t *node_paths;		  /* not 0 where a stack ends; the walk puts the path there */
+	GArray *first_paths;		  /* uint32_t, by key id: where its open range starts, or 0 */
+	struct latest_call *latest_calls; /* by the callee's key id */
 };
 
 static void add_term(struct call_tree *tree, uint32_t key, uint32_t path, enum term_kind kind)
@@ -212,22 +211,31 @@ static void fit_keys(struct walk *walk)
 	g_array_set_size(walk->tree->terms, walk->tree->keys.count + 1);
 }
 
+/* A function mostly has the caller that it had last time. */
+static uint32_t call_between(struct walk *walk, uint32_t caller, uint32_t callee)
+{
+	struct latest_call *latest = &walk->latest_calls[callee];
+
+	if (latest->caller != caller) {
+		struct call_key call = { end_of_call(walk->tree, callee), end_of_call(walk->tree, caller),
+					 true };
+
+		*latest =
+			(struct latest_call){ caller, interner_add(&walk->tree->keys, &call, sizeof(call)) };
+		if (latest->key == walk->first_paths->len)
+			fit_keys(walk);
+	}
+	return latest->key;
+}
+
 static void enter(struct walk *walk, uint32_t id)
 {
 	struct call_tree *tree = walk->tree;
 	struct call_node *node = call_tree_node(tree, id);
+	uint32_t caller = call_tree_node(tree, node->parent)->function;
 
 	node->counted_function = start_range(walk, node->function);
-	if (node->parent) {
-		struct call_key call = { end_of_call(tree, node->function),
-					 end_of_call(tree, call_tree_node(tree, node->parent)->function),
-					 true };
-		uint32_t key = interner_add(&tree->keys, &call, sizeof(call));
-
-		if (key == walk->first_paths->len)
-			fit_keys(walk);
-		node->counted_call = start_range(walk, key);
-	}
+	node->counted_call = caller ? start_range(walk, call_between(walk, caller, node->function)) : 0;
 	if (walk->node_paths[id]) {
 		walk->node_paths[id] = tree->path_nodes->len;
 		g_array_append_val(tree->path_nodes, id);
@@ -235,25 +243,29 @@ static void enter(struct walk *walk, uint32_t id)
 	}
 }
 
-static void number_paths(const struct builder *builder)
+static void number_paths(struct call_tree *tree, size_t stack_count)
 {
-	struct call_tree *tree = builder->tree;
-	size_t stack_count = builder->profile->stacks.count + (size_t)1;
-	g_autofree uint32_t *node_paths = g_new0(uint32_t, tree->nodes->len);
+	g_autofree uint32_t *node_paths = g_new0(uint32_t, node_count(tree));
+	g_autofree struct latest_call *latest_calls = g_new0(struct latest_call, tree->keys.count + 1);
 	g_autoptr(GArray) first_paths = g_array_new(false, true, sizeof(uint32_t));
-	struct walk walk = { tree, node_paths, first_paths };
+	auto_buffer siblings = {
+		0
+	}; /* the next one of each node from the root down, as entering overwrites it */
+	struct walk walk = { tree, node_paths, first_paths, latest_calls };
 
 	fit_keys(&walk);
 	for (size_t i = 0; i < stack_count; i++)
 		node_paths[tree->stack_paths[i]] = true;
-	for (uint32_t id = links_of(builder, 0)->first_child; id;) {
-		uint32_t next = links_of(builder, id)->first_child;
+	for (uint32_t id = call_tree_node(tree, 0)->first_child; id;) {
+		uint32_t next = call_tree_node(tree, id)->first_child;
 
+		buffer_append(&siblings, &call_tree_node(tree, id)->next_sibling, sizeof(next));
 		enter(&walk, id);
 		for (; id && !next; id = call_tree_node(tree, id)->parent) {
 			end_range(&walk, call_tree_node(tree, id)->counted_function);
 			end_range(&walk, call_tree_node(tree, id)->counted_call);
-			next = links_of(builder, id)->next_sibling;
+			siblings.size -= sizeof(next);
+			memcpy(&next, siblings.data + siblings.size, sizeof(next));
 		}
 		id = next;
 	}
@@ -266,32 +278,29 @@ struct call_tree *call_tree_create(const struct profile *profile, GError **error
 	struct call_tree *tree = g_new(struct call_tree, 1);
 	g_autofree uint32_t *location_ends = g_new0(uint32_t, profile->locations.count + (size_t)2);
 	g_autoptr(GArray) location_keys = g_array_new(false, false, sizeof(uint32_t));
-	g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct links));
 	g_autoptr(GArray) later_child_nodes = g_array_new(false, false, sizeof(uint32_t));
 	struct builder builder = { .tree = tree,
 				   .profile = profile,
 				   .location_ends = location_ends,
 				   .location_keys = location_keys,
-				   .links = links,
 				   .later_child_nodes = later_child_nodes };
 
 	*tree = (struct call_tree){
 		.terms = g_array_new(false, true, sizeof(struct buffer)),
-		.nodes = g_array_new(false, false, sizeof(struct call_node)),
 		.path_nodes = g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), 1),
 		.stack_paths = g_new(uint32_t, profile->stacks.count + (size_t)1),
 	};
 	g_array_set_clear_func(tree->terms, (GDestroyNotify)buffer_deinit);
 	interner_init(&tree->keys, sizeof(struct call_key));
 	interner_init(&builder.later_children, 2 * sizeof(uint32_t));
-	add_node(&builder, 0, 0);
+	add_node(tree, 0, 0);
 	find_location_keys(&builder);
 
 	bool added = add_stacks(&builder, error);
 
 	interner_deinit(&builder.later_children);
 	if (added)
-		number_paths(&builder);
+		number_paths(tree, profile->stacks.count + (size_t)1);
 	else
 		g_clear_pointer(&tree, call_tree_destroy);
 	return tree;
@@ -303,7 +312,7 @@ void call_tree_destroy(struct call_tree *tree)
 		return;
 	interner_deinit(&tree->keys);
 	g_array_unref(tree->terms);
-	g_array_unref(tree->nodes);
+	buffer_deinit(&tree->nodes);
 	g_array_unref(tree->path_nodes);
 	g_free(tree->stack_paths);
 	g_free(tree);

@@ -32,15 +32,24 @@ enum term_kind {
 struct call_node {
 	uint32_t parent; /* 0 is the root, which has no function */
 	uint32_t function;
-	/* The keys that count here: each is 0 if it has already counted nearer the root. */
-	uint32_t counted_function;
-	uint32_t counted_call;
+	union {
+		/* The keys that count here: each is 0 if it has already counted nearer the root. */
+		struct {
+			uint32_t counted_function;
+			uint32_t counted_call;
+		};
+		/* Only while the tree is built. There are millions of nodes. */
+		struct {
+			uint32_t first_child;
+			uint32_t next_sibling;
+		};
+	};
 };
 
 struct call_tree {
 	struct interner keys; /* struct call_key */
 	GArray *terms;	      /* struct buffer of uint32_t, by key id */
-	GArray *nodes;	      /* struct call_node */
+	struct buffer nodes;  /* struct call_node */
 	GArray *path_nodes;   /* uint32_t, by path; paths count from 1 */
 	/* By stack id. Stack 0, of a sample without one, is a single unknown frame and has path 1. */
 	uint32_t *stack_paths;
@@ -52,7 +61,7 @@ void call_tree_destroy(struct call_tree *tree);
 
 static inline struct call_node *call_tree_node(const struct call_tree *tree, uint32_t id)
 {
-	return &g_array_index(tree->nodes, struct call_node, id);
+	return (struct call_node *)tree->nodes.data + id;
 }
 
 static inline const struct call_key *call_tree_key(const struct call_tree *tree, uint32_t id)

@@ -48,3 +48,11 @@ equal "$(sql a.db "SELECT value FROM header WHERE key IN ('arch', 'last_sample_t
 # A made-up off-CPU time is no time.
 sql a.db 'UPDATE samples SET time = -4294967295'
 equal "$(sql a.db 'SELECT count(*), count(time) FROM sample_view' 'SELECT count(*) FROM thread_timeline' | xargs)" '1|0 0'
+
+# An off-CPU sample's payload has its thread (7, 8), how long it was blocked (4096) and its call chain.
+perf2sqlite -q "$FIXTURES/little-endian.data" -o off.db
+sql off.db "UPDATE events SET type = 1, config = 10, name = 'offcpu-time', sample_type = sample_type | 1024" \
+	"UPDATE samples SET raw = x'07000000080000000010000000000000010000000000000000104000000000000000000000000000ffffffff'"
+perf2sqlite -q off.db -o rebuilt.db
+equal "$(sql rebuilt.db 'SELECT DISTINCT event, pid, tid, period FROM sample_view')" 'offcpu-time|7|8|4096'
+totals_are_right rebuilt.db

@@ -41,9 +41,13 @@ sql edited.db 'INSERT INTO samples (event_id, time, pid, tid, ip, period) VALUES
 	'REPLACE INTO samples SELECT * FROM samples LIMIT 3' 'UPDATE samples SET ip = 2 WHERE seq % 7 = 0'
 totals_are_right edited.db
 
+# An event with few of the stacks is summed another way.
+edit a.db 'DELETE FROM samples WHERE event_id = 2 AND seq != (SELECT max(seq) FROM samples WHERE event_id = 2)'
+perf2sqlite -q edited.db -o rebuilt.db
+totals_are_right rebuilt.db
+
 equal "$(sql a.db 'SELECT comm, threads, start_time < first_sample_time, parent_pid IN (SELECT pid FROM samples)
-	FROM process_summary WHERE samples ORDER BY comm' | xargs)" 'first-child|1|1|1 parent|2||'"$(
-	sql a.db "SELECT 0 FROM process_summary WHERE comm = 'parent' AND parent_pid IS NOT NULL") second-child|1|1|1"
+	FROM process_summary WHERE samples ORDER BY comm' | xargs)" 'first-child|1|1|1 parent|2|| second-child|1|1|1'
 same_rows a.db 'SELECT tid, sum(samples) FROM thread_timeline GROUP BY 1' 'SELECT tid, samples FROM thread_summary WHERE samples'
 script a.data --show-switch-events -G -F tid,time | awk '
 	/SWITCH OUT/ { left[$1] = $2 } /SWITCH IN/ && left[$1] { print $1, left[$1], $2; left[$1] = "" }' | tr -d .: | sort >theirs
