@@ -178,5 +178,5 @@ char *record_table_definition(const struct record_table *records)
 		if (flag->name)
 			g_array_append_val(flags, column);
 	}
-	return table_definition(records->table, records->table->columns->len, flags);
+	return table_definition(records->table, flags);
 }

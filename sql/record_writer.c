@@ -61,10 +61,15 @@ static bool define_narrow_samples(struct record_writer *writer, GError **error)
 	while (!is_expected(&g_array_index(samples->columns, struct column, count - 1), writer))
 		count--;
 
-	g_autofree char *definition = table_definition(samples, count, NULL);
+	/* Types and AUTOINCREMENT would be checked for every row, so they too come with the full definition.
+	 */
+	g_autoptr(GString) definition = g_string_new("CREATE TABLE samples(seq INTEGER PRIMARY KEY");
 
+	for (size_t i = 1; i < count; i++)
+		g_string_append_printf(definition, ", %s",
+				       g_array_index(samples->columns, struct column, i).name);
 	writer->samples_are_narrow = true;
-	return table_define(samples, definition, error);
+	return table_define(samples, g_string_append_c(definition, ')')->str, error);
 }
 
 /*

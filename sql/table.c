@@ -129,9 +129,10 @@ static void define_column(GString *sql, const char *name, const char *type, bool
 	g_string_append_printf(sql, "  %s %s%s -- %s\n", name, type, last ? "" : ",", doc);
 }
 
-char *table_definition(const struct table *table, size_t column_count, const GArray *extra)
+char *table_definition(const struct table *table, const GArray *extra)
 {
 	const struct column *columns = (const struct column *)table->columns->data;
+	size_t column_count = table->columns->len;
 	size_t extra_count = extra ? extra->len : 0;
 	bool composite_key = table->key_count > 1;
 	GString *sql = g_string_new(NULL);
@@ -165,8 +166,7 @@ char *table_definition(const struct table *table, size_t column_count, const GAr
 
 bool table_define(const struct table *table, const char *definition, GError **error)
 {
-	g_autofree char *full =
-		table->name && !definition ? table_definition(table, table->columns->len, NULL) : NULL;
+	g_autofree char *full = table->name && !definition ? table_definition(table, NULL) : NULL;
 
 	if (table->name && !database_run(table->db, error, "%s", definition ?: full))
 		return false;

@@ -51,9 +51,9 @@ void table_use_columns(struct table *table, bool (*passes)(const struct column *
 /* The used columns, separated by commas. The caller frees it. */
 char *table_used_names(const struct table *table);
 
-/* The CREATE TABLE statement for its first `column_count` columns and any `extra` ones. The caller frees it.
+/* The CREATE TABLE statement with any `extra` columns. The caller frees it.
  */
-char *table_definition(const struct table *table, size_t column_count, const GArray *extra);
+char *table_definition(const struct table *table, const GArray *extra);
 /* Creates the tables of its groups, and its own from `definition`, or in full if that is NULL. */
 bool table_define(const struct table *table, const char *definition, GError **error);
 

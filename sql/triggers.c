@@ -217,17 +217,15 @@ static bool cascade_features(const struct catalog *catalog, GError **error)
 
 static bool start_sequences(const struct catalog *catalog, uint64_t last_seq, GError **error)
 {
-	for (size_t i = 0; i < catalog->records->len; i++) {
-		const struct table *table = g_array_index(catalog->records, struct record_table, i).table;
+	g_autoptr(GString) names = g_string_new(NULL);
 
-		if (!database_run(table->db, error,
-				  table->row_count
-					  ? "UPDATE sqlite_sequence SET seq = %lld WHERE name = %Q"
-					  : "INSERT INTO sqlite_sequence (seq, name) VALUES (%lld, %Q)",
-				  (long long)last_seq, table->name))
-			return false;
-	}
-	return true;
+	for (size_t i = 0; i < catalog->records->len; i++)
+		g_string_append_printf(names, "%s('%s')", i ? "," : "",
+				       g_array_index(catalog->records, struct record_table, i).table->name);
+	return database_run(catalog->samples->db, error,
+			    "DELETE FROM sqlite_sequence WHERE name IN (VALUES %s);"
+			    "INSERT INTO sqlite_sequence SELECT column1, %lld FROM (VALUES %s)",
+			    names->str, (long long)last_seq, names->str);
 }
 
 bool triggers_create(const struct catalog *catalog, uint64_t last_seq, GError **error)

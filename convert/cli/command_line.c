@@ -53,7 +53,7 @@ static const char options_help[] =
 	"      --to FORMAT        perf, sqlite, pprof or proto; else the program's name decides,\n"
 	"                         or the suffix: .data; .db .sqlite; .pprof .pgo .pb.gz; .pb\n"
 	"      --salvage          convert what can be read of a damaged recording\n"
-	"      --jobs N           use at most N threads (default: one for each core)\n"
+	"      --jobs N           threads for each step; 1 runs all on one (default: the cores)\n"
 	"  -q, --quiet            print no summary and no progress\n"
 	"  -h, --help             print this\n"
 	"  -V, --version          print the version\n"
