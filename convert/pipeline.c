@@ -5,7 +5,7 @@
 #include "convert/cli/input.h"
 #include "convert/cli/output.h"
 #include "convert/cli/progress.h"
-#include "convert/pprof_export.h"
+#include "convert/pprof/export.h"
 #include "convert/relay.h"
 #include "convert/resolve/resolver.h"
 #include "convert/stages/older_perf.h"

@@ -124,6 +124,19 @@ char *table_used_names(const struct table *table)
 	return g_string_free(names, false);
 }
 
+static char *declared_type(const struct column *column, bool is_only_key)
+{
+	const struct field *field = column->field;
+
+	/* A key that is never given out twice keeps a new row from inheriting another's side rows. */
+	if (is_only_key)
+		return g_strconcat("INTEGER PRIMARY KEY",
+				   field->flags & FIELD_ESSENTIAL ? " AUTOINCREMENT" : "", NULL);
+	if (field->fallback && !field->when[0].subject)
+		return g_strdup_printf("%s DEFAULT %" PRId64, column_type(column), field->fallback);
+	return g_strdup(column_type(column));
+}
+
 static void define_column(GString *sql, const char *name, const char *type, bool last, const char *doc)
 {
 	g_string_append_printf(sql, "  %s %s%s -- %s\n", name, type, last ? "" : ",", doc);
@@ -140,16 +153,8 @@ char *table_definition(const struct table *table, const GArray *extra)
 	g_string_printf(sql, "CREATE TABLE %s( -- %s\n", table->name, table->doc);
 	for (size_t i = 0; i < column_count; i++) {
 		g_autofree char *doc = column_doc(&columns[i]);
-		g_autofree char *with_default = NULL;
-		const char *type = column_type(&columns[i]);
+		g_autofree char *type = declared_type(&columns[i], i == 0 && table->key_count == 1);
 
-		/* A key that is never given out twice keeps a new row from inheriting another's side rows. */
-		if (i == 0 && table->key_count == 1)
-			type = columns[i].field->flags & FIELD_ESSENTIAL ? "INTEGER PRIMARY KEY AUTOINCREMENT"
-									 : "INTEGER PRIMARY KEY";
-		else if (columns[i].field->fallback && !columns[i].field->when[0].subject)
-			type = with_default =
-				g_strdup_printf("%s DEFAULT %" PRId64, type, columns[i].field->fallback);
 		define_column(sql, columns[i].name, type,
 			      i + 1 == column_count && !extra_count && !composite_key, doc);
 	}

@@ -65,7 +65,7 @@ static bool read_group(struct table *group, const struct value *head, struct are
 {
 	size_t row_bytes = group->layout->field_count * sizeof(struct value);
 	auto_buffer rows = { 0 };
-	struct value keys[TABLE_MAX_KEYS];
+	struct value keys[TABLE_MAX_KEYS] = { 0 };
 
 	while (group->has_row && compare_keys(group, head) <= 0) {
 		if (compare_keys(group, head) < 0)

@@ -285,10 +285,11 @@ static void *sum(void *argument)
 	return NULL;
 }
 
-void totals_start_summing(struct totals *totals)
+void totals_start_summing(struct totals *totals, bool threaded)
 {
-	totals->thread = g_thread_try_new("totals", sum, totals, NULL);
-	if (!totals->thread)
+	if (threaded)
+		totals->thread = g_thread_new("totals", sum, totals);
+	else
 		sum(totals);
 }
 

@@ -13,8 +13,9 @@ void totals_destroy(struct totals *totals);
 void totals_add_record(struct totals *totals, const struct record *record);
 /* Once the records are stored and the views exist. */
 bool totals_end_records(struct totals *totals, GError **error);
-/* Once the locations have names. It starts a thread, so that the caller can store the names meanwhile. */
-void totals_start_summing(struct totals *totals);
+/* Once the locations have names. With `threaded` it returns at once, so that the caller can store the names
+ * meanwhile. */
+void totals_start_summing(struct totals *totals, bool threaded);
 bool totals_write(struct totals *totals, GError **error);
 /* After that: the highest path. */
 uint32_t totals_path_count(const struct totals *totals);

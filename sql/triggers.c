@@ -111,10 +111,7 @@ static bool refuse_views(struct inserter *schema, GError **error)
 
 static void append_note(GString *body, const char *name)
 {
-	g_string_append_printf(
-		body,
-		" INSERT INTO edits SELECT '%s' WHERE NOT EXISTS (SELECT 1 FROM edits WHERE name = '%s');",
-		name, name);
+	g_string_append_printf(body, " INSERT INTO edits VALUES ('%s') ON CONFLICT DO NOTHING;", name);
 }
 
 static const char *key_name(const struct table *table, size_t index)
@@ -123,21 +120,27 @@ static const char *key_name(const struct table *table, size_t index)
 }
 
 /* The rows of a group go with their row, and follow its key. */
-static void append_cascades(GString *body, const struct table *table, enum verb verb)
+static bool cascade_groups(struct inserter *schema, const struct table *table, GError **error)
 {
-	for (size_t i = 0; verb != INSERT && table->key_count == 1 && i < table->groups->len; i++) {
+	if (table->key_count != 1 || table->groups->len == 0)
+		return true;
+
+	const char *own = key_name(table, 0);
+	g_autofree char *timing = g_strconcat("AFTER UPDATE OF ", own, NULL);
+	g_autoptr(GString) deleting = g_string_new(NULL);
+	g_autoptr(GString) moving = g_string_new(NULL);
+
+	for (size_t i = 0; i < table->groups->len; i++) {
 		const struct table *group = g_ptr_array_index(table->groups, i);
-		const char *own = key_name(table, 0);
 		const char *theirs = key_name(group, 0);
 
-		if (verb == DELETE)
-			g_string_append_printf(body, " DELETE FROM %s WHERE %s = OLD.%s;", group->name,
-					       theirs, own);
-		else
-			g_string_append_printf(
-				body, " UPDATE %s SET %s = NEW.%s WHERE NEW.%s != OLD.%s AND %s = OLD.%s;",
-				group->name, theirs, own, own, own, theirs, own);
+		g_string_append_printf(deleting, " DELETE FROM %s WHERE %s = OLD.%s;", group->name, theirs,
+				       own);
+		g_string_append_printf(moving, " UPDATE %s SET %s = NEW.%s WHERE %s = OLD.%s;", group->name,
+				       theirs, own, theirs, own);
 	}
+	return add_trigger(schema, table->name, "takes_rows", "AFTER DELETE", deleting->str, error) &&
+	       add_trigger(schema, table->name, "moves_rows", timing, moving->str, error);
 }
 
 static bool note_edits(struct inserter *schema, const struct catalog *catalog, const struct table *table,
@@ -149,7 +152,7 @@ static bool note_edits(struct inserter *schema, const struct catalog *catalog, c
 		g_autoptr(GString) body = g_string_new(NULL);
 
 		/* An empty table cannot be changed without an insert, which is noted. */
-		if (verb != INSERT && table->row_count == 0 && table->groups->len == 0)
+		if (verb != INSERT && table->row_count == 0)
 			break;
 		append_note(body, table->name);
 		if (g_strv_contains(attributing_tables, table->name) ||
@@ -162,7 +165,7 @@ static bool note_edits(struct inserter *schema, const struct catalog *catalog, c
 			g_string_append(
 				body,
 				" UPDATE sqlite_sequence SET seq = NEW.seq WHERE seq < NEW.seq AND name NOT IN ('events', 'thread_map_entries');");
-		append_cascades(body, table, verb);
+
 		g_autofree char *suffix = g_strconcat("notes_", lowercase_verbs[verb], NULL);
 		g_autofree char *timing = g_strconcat("AFTER ", verbs[verb], NULL);
 
@@ -172,7 +175,7 @@ static bool note_edits(struct inserter *schema, const struct catalog *catalog, c
 	for (size_t i = 0; i < table->groups->len; i++)
 		if (!note_edits(schema, catalog, g_ptr_array_index(table->groups, i), error))
 			return false;
-	return true;
+	return cascade_groups(schema, table, error);
 }
 
 /* The reader fetches only the columns that were written, until one of the others is set. */

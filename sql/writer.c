@@ -81,7 +81,7 @@ static bool sql_writer_finish(struct writer *base, GError **error)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
 
-	totals_start_summing(writer->totals);
+	totals_start_summing(writer->totals, writer->thread != NULL);
 	return profile_write(writer->db, writer->profile, writer->location_rows,
 			     record_writer_comms(writer->records), error) &&
 	       totals_write(writer->totals, error) && write_recording(writer, error) &&

@@ -8,4 +8,4 @@
 bool older_perf_check_version(const char *version, GError **error);
 
 /* Takes over the source, and reports what it gives up. `error` must not be NULL. */
-struct source *older_perf_rewrite(struct source *source, struct diagnostics *diagnostics, GError **error);
+struct source *older_perf_rewrite(struct source *inner, struct diagnostics *diagnostics, GError **error);

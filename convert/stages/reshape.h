@@ -6,5 +6,5 @@
 #include "formats/util/diagnostics.h"
 
 /* Takes over the source, which must have been surveyed. Only the perf.data writer may follow. */
-struct source *reshape(struct source *source, const struct perf_options *options,
+struct source *reshape(struct source *inner, const struct perf_options *options,
 		       struct diagnostics *diagnostics, GError **error);

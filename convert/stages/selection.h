@@ -6,5 +6,5 @@
 #include "formats/util/diagnostics.h"
 
 /* Takes over the source, whose events must be named. `error` must not be NULL. */
-struct source *selection_apply(struct source *source, const struct selection_options *options,
+struct source *selection_apply(struct source *inner, const struct selection_options *options,
 			       struct diagnostics *diagnostics, GError **error);

@@ -29,13 +29,13 @@
 #define ARRAY(name, bytes, doc, ...) FIELD(FIELD_ARRAY, name, doc, .width = bytes, __VA_ARGS__)
 #define GROUP(name, layout, ...) FIELD(FIELD_GROUP, name, NULL, .rows = &(layout), __VA_ARGS__)
 #define RUN(group, fields, ...) FIELD(FIELD_RUN, "", NULL, .argument = group, .members = fields, __VA_ARGS__)
-#define TAIL(multiple) FIELD(FIELD_TAIL, "tail", "Bytes after the known fields", .align = multiple)
+#define TAIL(multiple) FIELD(FIELD_TAIL, "tail", "Bytes after the known fields", .align = (multiple))
 
 /* Text to the end of a record, and perf's length-prefixed string. */
 #define CSTR(name, doc, ...) TEXT(name, doc, REST, .align = 8, __VA_ARGS__)
 #define STR(name, doc, ...) TEXT(name, doc, PREFIXED(4), .align = 64, __VA_ARGS__)
 
-#define FIXED(count) .extent = EXTENT_FIXED, .size = count
+#define FIXED(count) .extent = EXTENT_FIXED, .size = (count)
 #define PREFIXED(bytes) .extent = EXTENT_PREFIXED, .size = bytes
 #define COUNTED(name) .extent = EXTENT_COUNTED, .argument = name
 #define REST .extent = EXTENT_REST

@@ -64,6 +64,7 @@ static void plan_step(const struct planner *planner, struct step *step)
 	if (field->argument)
 		step->argument = find_operand(planner, field->argument);
 	if (field->kind == FIELD_RUN) {
+		g_assert(step->argument.field);
 		step->index = step->argument.index;
 		step->cell_count = 0;
 		rows = step->argument.field->rows;

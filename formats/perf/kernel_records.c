@@ -23,7 +23,7 @@
 #define TASK ID32("pid", "Process", ESSENTIAL), ID32("tid", "Thread", ESSENTIAL)
 
 #define READ_VALUE(value_flags) \
-	U64("value", "The counter's total so far", .flags = value_flags), \
+	U64("value", "The counter's total so far", .flags = (value_flags)), \
 	U64("id", "Sample id of the counter's event", WHEN(HAS("read_format", READ_ID))), \
 	U64("lost", "Samples that the event has lost so far", WHEN(HAS("read_format", READ_LOST)))
 

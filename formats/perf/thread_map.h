@@ -15,7 +15,7 @@ enum {
  * Takes over a source, and gives one in which each map is a single record, at the place of its first part. A
  * map with no final record is an error unless `salvage` is set. `error` must not be NULL.
  */
-struct source *thread_maps_assemble(struct source *source, bool salvage, struct diagnostics *diagnostics,
+struct source *thread_maps_assemble(struct source *inner, bool salvage, struct diagnostics *diagnostics,
 				    GError **error);
 
 /* How many records a whole map takes. 1 for a record that is not a sound map. */

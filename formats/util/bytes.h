@@ -73,7 +73,7 @@ static inline uint64_t load_uint(const uint8_t *from, size_t width, bool big_end
 
 static inline void store_uint(uint8_t *to, size_t width, bool big_endian, uint64_t value)
 {
-	uint64_t ordered = big_endian ? htobe64(value << (64 - 8 * width)) : htole64(value);
+	uint64_t ordered = big_endian ? htobe64(value << (64 - 8 * width) % 64) : htole64(value);
 
 	switch (width) { /* Constant sizes compile to single moves. */
 	case 8:
@@ -122,6 +122,7 @@ static inline uint8_t *buffer_reserve(struct buffer *buffer, size_t size)
 		buffer->capacity = MAX(2 * buffer->capacity, buffer->size + size + 64);
 		buffer->data = g_realloc(buffer->data, buffer->capacity);
 	}
+	g_assert(buffer->data);
 	return buffer->data + buffer->size;
 }
 

@@ -78,7 +78,7 @@ struct parser {
 	const uint8_t *end;
 };
 
-static inline bool take(struct parser *parser, char expected)
+static inline bool take(struct parser *parser, uint8_t expected)
 {
 	for (; parser->next < parser->end; parser->next++) {
 		if (*parser->next == expected) {

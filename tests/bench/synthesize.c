@@ -47,11 +47,12 @@ static void add_side_band(struct builder *builder, const struct shape *shape)
 static bool write_samples(struct builder *builder, const struct shape *shape, struct writer *writer,
 			  GError **error)
 {
-	g_autofree uint64_t *chain = g_new(uint64_t, shape->depth + 1);
+	g_autofree uint64_t *chain = g_new0(uint64_t, shape->depth + 1);
 	struct row row = builder_row(builder, RECORD_SAMPLE, SETTINGS({ "period", 1000 }));
 
 	row.cells[CELL_CALLCHAIN] =
 		value_of_bytes((struct span){ (const uint8_t *)chain, (shape->depth + 1) * sizeof(*chain) });
+	g_assert(shape->stacks && shape->events && shape->processes && shape->mappings && shape->depth);
 	chain[0] = CONTEXT_USER;
 	for (uint64_t i = 0; i < shape->samples; i++) {
 		uint64_t stack = scramble(i) % shape->stacks;

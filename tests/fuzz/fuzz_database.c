@@ -119,7 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	file.size = 0;
 	buffer_append(&file, span_of_bytes(edited).data, span_of_bytes(edited).size);
 	for (const uint8_t *edit = data; edit + EDIT_BYTES <= data + size; edit += EDIT_BYTES)
-		if (edit[0] >= PATCH)
+		if (edit[0] >= PATCH && file.size)
 			file.data[load_uint(edit + 1, 4, false) % file.size] = edit[5];
 	write_file("in.db", buffer_span(&file));
 	fuzz_convert("in.db", "out.pprof", FORMAT_PPROF);

@@ -51,7 +51,8 @@ static struct buffer finish(struct builder *builder)
 
 	g_autoptr(GBytes) bytes = read_file("in.data");
 
-	buffer_append(&copy, span_of_bytes(bytes).data, span_of_bytes(bytes).size);
+	memcpy(buffer_extend(&copy, g_bytes_get_size(bytes)), g_bytes_get_data(bytes, NULL),
+	       g_bytes_get_size(bytes));
 	return copy;
 }
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "convert/pprof_export.h"
+#include "convert/pprof/export.h"
 #include "formats/perf/features.h"
 #include "formats/util/gzip.h"
 #include "proto/profile.pb-c.h"

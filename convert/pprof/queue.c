@@ -1,4 +1,4 @@
-#include "convert/pprof_export_queue.h"
+#include "convert/pprof/queue.h"
 
 enum {
 	BATCH_BYTES = 256 << 10

@@ -1,4 +1,4 @@
-#include "convert/pprof_export_input.h"
+#include "convert/pprof/input.h"
 
 #include "convert/resolve/event_kinds.h"
 #include "convert/resolve/moment.h"

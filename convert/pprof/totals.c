@@ -1,4 +1,4 @@
-#include "convert/pprof_export_totals.h"
+#include "convert/pprof/totals.h"
 
 #include <stddef.h>
 

@@ -1,9 +1,9 @@
 /* Reads one input into a tally. The parts that handle its several kinds of record share this state. */
 #pragma once
 
-#include "convert/pprof_export_labels.h"
-#include "convert/pprof_export_queue.h"
-#include "convert/pprof_export_tally.h"
+#include "convert/pprof/labels.h"
+#include "convert/pprof/queue.h"
+#include "convert/pprof/tally.h"
 #include "formats/perf/codec.h"
 #include "formats/perf/counters.h"
 #include "formats/raw/decoder.h"

@@ -1,7 +1,7 @@
 /* Chooses a profile's sample types, their names, and the one that is shown by default. */
 #pragma once
 
-#include "convert/pprof_export_tally.h"
+#include "convert/pprof/tally.h"
 
 struct sample_types {
 	GArray *types;		     /* struct pprof_value_type; never empty */

@@ -1,7 +1,7 @@
 /* Merges the named tallies of several inputs. A binary with a build id is the same on every host. */
 #pragma once
 
-#include "convert/pprof_export_tally.h"
+#include "convert/pprof/tally.h"
 
 struct merger {
 	struct tally *sum;

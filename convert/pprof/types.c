@@ -1,4 +1,4 @@
-#include "convert/pprof_export_types.h"
+#include "convert/pprof/types.h"
 
 static bool has_count(const struct series *series)
 {

@@ -1,7 +1,7 @@
 /* Hands resolved samples, in batches, to a thread that interns their stacks and sums them. */
 #pragma once
 
-#include "convert/pprof_export_totals.h"
+#include "convert/pprof/totals.h"
 #include "convert/resolve/resolver.h"
 
 struct sample_batch {

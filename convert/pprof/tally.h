@@ -1,7 +1,7 @@
 /* The totals of one input, or of several that were merged, by stack, labels and series. */
 #pragma once
 
-#include "convert/pprof_export_totals.h"
+#include "convert/pprof/totals.h"
 
 enum series_kind {
 	SERIES_EVENT,	 /* has a count of samples and a sum of periods */

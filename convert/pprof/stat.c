@@ -1,5 +1,5 @@
 /* Turns the counts of perf stat record into a profile by thread. */
-#include "convert/pprof_export_input.h"
+#include "convert/pprof/input.h"
 #include "formats/perf/sample.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "convert/pprof_export_tally.h"
+#include "convert/pprof/tally.h"
 
 struct tally *tally_create(void)
 {

@@ -1,4 +1,4 @@
-#include "convert/pprof_export_merge.h"
+#include "convert/pprof/merge.h"
 
 #include "formats/profile/import.h"
 

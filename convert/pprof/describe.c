@@ -1,5 +1,5 @@
 /* What an input says of itself: the names and units of its events, and when and how it was recorded. */
-#include "convert/pprof_export_input.h"
+#include "convert/pprof/input.h"
 #include "convert/resolve/event_kinds.h"
 #include "formats/perf/features.h"
 

@@ -1,8 +1,8 @@
-#include "convert/pprof_export.h"
+#include "convert/pprof/export.h"
 
-#include "convert/pprof_export_input.h"
-#include "convert/pprof_export_merge.h"
-#include "convert/pprof_export_types.h"
+#include "convert/pprof/input.h"
+#include "convert/pprof/merge.h"
+#include "convert/pprof/types.h"
 #include "convert/resolve/binaries.h"
 
 struct pprof_export {

@@ -1,4 +1,4 @@
-#include "convert/pprof_export_labels.h"
+#include "convert/pprof/labels.h"
 
 #include "formats/raw/data_src.h"
 
