@@ -86,6 +86,7 @@ libperfconv_a_SOURCES = \
 	formats/perf/compression.c formats/perf/compression.h \
 	formats/perf/container.h \
 	formats/perf/counters.c formats/perf/counters.h \
+	formats/perf/directory.c formats/perf/directory.h \
 	formats/perf/event_desc.c formats/perf/event_desc.h \
 	formats/perf/event_names.c formats/perf/event_names.h \
 	formats/perf/feature_tables.c \

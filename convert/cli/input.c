@@ -5,6 +5,7 @@
 
 #include "convert/cli/foreign.h"
 #include "convert/cli/spool.h"
+#include "formats/perf/directory.h"
 #include "formats/perf/reader.h"
 #include "proto/detect.h"
 #include "proto/perf_proto.h"
@@ -70,13 +71,14 @@ static bool open_path(struct input *input, const char *path, GError **error)
 
 	if (stat(path, &status) != 0)
 		return fail_errno(error, "cannot open");
-	input->path = S_ISDIR(status.st_mode) ? g_build_filename(path, "data", NULL) : g_strdup(path);
+	input->path =
+		S_ISDIR(status.st_mode) ? g_build_filename(path, DIRECTORY_MAIN_FILE, NULL) : g_strdup(path);
 	if (S_ISDIR(status.st_mode) && !g_file_test(input->path, G_FILE_TEST_IS_REGULAR))
 		return fail(error, ERROR_UNSUPPORTED,
 			    "is a directory, but not a recording: it has no file named data");
 	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
 		return fail(error, ERROR_UNSUPPORTED, "is a device, not a recording");
-	if (S_ISDIR(status.st_mode) || strcmp(name, "data") == 0)
+	if (S_ISDIR(status.st_mode) || strcmp(name, DIRECTORY_MAIN_FILE) == 0)
 		input->directory = g_path_get_dirname(input->path);
 
 	int fd = open(input->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "convert/cli/temporary.h"
+#include "formats/perf/directory.h"
 #include "formats/perf/reader.h"
 #include "sql/reader.h"
 
@@ -45,8 +46,7 @@ static bool check_not_input(const struct output *output, const struct stat *targ
 {
 	g_autofree char *directory = g_path_get_dirname(output->path);
 	g_autofree char *name = g_path_get_basename(output->path);
-	bool named_as_part =
-		strcmp(name, "data") == 0 || (g_str_has_prefix(name, "data.") && g_ascii_isdigit(name[5]));
+	bool named_as_part = strcmp(name, DIRECTORY_MAIN_FILE) == 0 || directory_is_part_name(name);
 	struct stat parent;
 	struct stat input;
 
@@ -165,7 +165,7 @@ const char *output_build_path(const struct output *output)
 /* What one input allows its readers, given that the output belongs to `group`. */
 static mode_t mode_allowed_by(const char *path, gid_t group)
 {
-	g_autofree char *inner = g_build_filename(path, "data", NULL);
+	g_autofree char *inner = g_build_filename(path, DIRECTORY_MAIN_FILE, NULL);
 	struct stat input;
 
 	if (is_standard_stream(path) || stat(path, &input) != 0 || S_ISFIFO(input.st_mode))

@@ -1,6 +1,7 @@
 #include "formats/perf/reader.h"
 
 #include "formats/perf/compression.h"
+#include "formats/perf/directory.h"
 #include "formats/perf/event_desc.h"
 #include "formats/perf/header_reader.h"
 
@@ -331,9 +332,23 @@ static bool read_pipe_header(struct perf_reader *reader, GError **error)
 			      reader->main_file->size_bytes);
 }
 
-static int compare_part_paths(const void *a, const void *b)
+/* A directory's header has only what perf made up at the start. Converting it alone would give no samples. */
+static bool check_not_lone_header(struct perf_reader *reader, GError **error)
 {
-	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+	bool has_initial_state = false;
+	struct record record;
+
+	while (next_numbered(reader, &record, error)) {
+		if (record.type == RECORD_SAMPLE)
+			return true;
+		has_initial_state |= record.type == RECORD_FINISHED_INIT;
+	}
+	return !*error &&
+	       (!has_initial_state ||
+		fail_malformed(
+			error,
+			"this is only the header of a recording whose samples are in files named data.N: "
+			"give the directory that has them" SALVAGE_HINT));
 }
 
 /* The parts follow one another with no FINISHED_ROUND, so perf sorts the whole by time, as it does the
@@ -341,30 +356,16 @@ static int compare_part_paths(const void *a, const void *b)
 static bool find_parts(struct perf_reader *reader, const char *directory, GError **error)
 {
 	struct recording *recording = reader->source.recording;
-	g_autofree char *kallsyms = g_build_filename(directory, "kcore_dir", "kallsyms", NULL);
+	bool announced = recording_has_feature(recording, FEATURE_DIR_FORMAT);
 
-	if (g_file_test(kallsyms, G_FILE_TEST_IS_REGULAR))
-		recording->origin.kallsyms_path = g_steal_pointer(&kallsyms);
-	if (!recording_has_feature(recording, FEATURE_DIR_FORMAT) && !reader->main_records.open_ended)
-		return true;
-
-	g_autoptr(GDir) entries = g_dir_open(directory, 0, error);
-
-	if (!entries)
+	if (directory)
+		recording->origin.kallsyms_path = directory_find_kallsyms(directory);
+	/* An unfinished recording has no features to announce them. */
+	if (directory && (announced || reader->main_records.open_ended) &&
+	    !directory_list_parts(directory, reader->part_paths, error))
 		return false;
-	for (const char *name; (name = g_dir_read_name(entries));) {
-		g_autofree char *path = g_build_filename(directory, name, NULL);
-
-		if (g_str_has_prefix(name, "data.") && g_ascii_isdigit(name[5]) &&
-		    name[5 + strspn(name + 5, "0123456789")] == 0 &&
-		    g_file_test(path, G_FILE_TEST_IS_REGULAR))
-			g_ptr_array_add(reader->part_paths, g_steal_pointer(&path));
-	}
-	g_ptr_array_sort(reader->part_paths, compare_part_paths);
-	if (reader->part_paths->len == 0 && !reader->main_records.open_ended && !reader->salvage)
-		return fail_malformed(error,
-				      "its samples are in files named data.N, and %s has none" SALVAGE_HINT,
-				      directory);
+	if (reader->part_paths->len == 0)
+		return !announced || reader->salvage || check_not_lone_header(reader, error);
 	recording_remove_feature(recording, FEATURE_DIR_FORMAT);
 	recording->altered = true;
 	return true;
@@ -388,16 +389,8 @@ struct source *perf_reader_open(struct input_file *file, const char *directory, 
 					.part_paths = g_ptr_array_new_with_free_func(g_free) };
 	if (!header_read(file, salvage, recording, &reader->main_records, diagnostics, error) ||
 	    !perf_reader_rewind(source, PASS_ALL, error) ||
-	    (recording->pipe_mode && !read_pipe_header(reader, error)) ||
-	    (!recording->pipe_mode && directory && !find_parts(reader, directory, error)))
+	    !(recording->pipe_mode ? read_pipe_header(reader, error) : find_parts(reader, directory, error)))
 		return NULL;
-	if (!directory && !salvage && !recording->pipe_mode &&
-	    recording_has_feature(recording, FEATURE_DIR_FORMAT)) {
-		g_set_error(
-			error, PERFCONV_ERROR, ERROR_MALFORMED,
-			"this is only the header of a directory recording: give the directory" SALVAGE_HINT);
-		return NULL;
-	}
 	event_desc_absorb(recording);
 	recording_prepare(recording);
 	return g_steal_pointer(&source);

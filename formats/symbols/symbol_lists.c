@@ -1,21 +1,13 @@
 /* Parsers for "ADDRESS TYPE NAME [MODULE]" and "START SIZE NAME" lines. */
 #include "formats/symbols/symbol_lists.h"
 
-/* Takes what precedes the next `separator`, and drops the separator. */
-static struct span take_until(struct span *text, char separator)
-{
-	const uint8_t *found = memchr(text->data, separator, text->size);
-	struct span head = { text->data, found ? (size_t)(found - text->data) : text->size };
-	size_t taken = head.size + (found != NULL);
-
-	*text = (struct span){ text->data + taken, text->size - taken };
-	return head;
-}
-
 static struct span take_line(struct span *text)
 {
-	struct span line = take_until(text, '\n');
+	const uint8_t *found = memchr(text->data, '\n', text->size);
+	struct span line = { text->data, found ? (size_t)(found - text->data) : text->size };
+	size_t taken = line.size + (found != NULL);
 
+	*text = (struct span){ text->data + taken, text->size - taken };
 	if (line.size && line.data[line.size - 1] == '\r')
 		line.size--;
 	return line;
@@ -37,6 +29,21 @@ static bool take_hex(struct span *line, uint64_t *out)
 	*line = (struct span){ line->data + end, line->size - end };
 	*out = value;
 	return true;
+}
+
+/* Takes a word and the blanks after it. The kernel writes one space or tab, but editors may not keep to that.
+ */
+static struct span take_word(struct span *line)
+{
+	struct span word = { line->data, 0 };
+	size_t end;
+
+	while (word.size < line->size && line->data[word.size] != ' ' && line->data[word.size] != '\t')
+		word.size++;
+	for (end = word.size; end < line->size && (line->data[end] == ' ' || line->data[end] == '\t');)
+		end++;
+	*line = (struct span){ line->data + end, line->size - end };
+	return word;
 }
 
 static void destroy_module(void *table)
@@ -74,14 +81,14 @@ struct kallsyms *kallsyms_parse(struct span text)
 		if (!take_hex(&line, &address) || address == 0)
 			continue;
 
-		struct span type = take_until(&line, ' ');
-		struct span name = take_until(&line, '\t');
+		struct span type = take_word(&line);
+		struct span name = take_word(&line);
 
 		/* Names with '$' are ARM's marks for code and data. */
 		if (type.size != 1 || !strchr("TtWwDdBb", type.data[0]) || !name.size || name.data[0] == '$')
 			continue;
 
-		struct symbol_table *table = table_for_tag(kallsyms, line);
+		struct symbol_table *table = table_for_tag(kallsyms, take_word(&line));
 
 		symbol_table_add(
 			table, address, UINT64_MAX,

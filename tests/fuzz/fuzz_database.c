@@ -43,7 +43,7 @@ static void make_template(void)
 	builder_add_event(builder, "first", attr);
 	add_one_of_each_record(builder, builder_add_event(builder, "second", attr));
 	for (unsigned id = 0; id < FEATURE_BIT_COUNT; id++)
-		if (feature_kind_of(id) && id != FEATURE_EVENT_DESC && id != FEATURE_DIR_FORMAT)
+		if (feature_kind_of(id) && id != FEATURE_EVENT_DESC)
 			builder_set_feature(builder, id, NULL);
 	builder_write(builder, "template.data");
 	source_destroy(&builder->source);

@@ -305,7 +305,6 @@ static void test_features(void **state G_GNUC_UNUSED)
 		builder->source.recording->event_desc_derived = false;
 		for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
 			check_feature(builder->source.recording, features[i]);
-		recording_remove_feature(builder->source.recording, FEATURE_DIR_FORMAT);
 		builder_add(builder, RECORD_FINISHED_ROUND, 0, NULL, NULL);
 		assert_survives_storage(builder);
 	}

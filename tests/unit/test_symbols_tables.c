@@ -105,11 +105,11 @@ static void kallsyms_is_split_by_module(void **state G_GNUC_UNUSED)
 {
 	struct kallsyms *kallsyms = kallsyms_parse(span_of_string("0000000000000000 T hidden\n"
 								  "ffff1000 T first_alias\r\n"
-								  "ffff1000 t last_alias\r\n"
+								  "ffff1000  t last_alias \r\n"
 								  "not a line\n\n"
 								  "ffff1010 t $x\n"
 								  "ffff1020 r constant\n"
-								  "ffff9000 t in_module\t[ext4]\r\n"
+								  "ffff9000 t in_module\t[ext4] \r\n"
 								  "ffff1100 T unterminated"));
 
 	assert_string_equal(name_at(&kallsyms->kernel, 0), "?");
