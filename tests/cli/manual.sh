@@ -9,7 +9,8 @@ for page in README.md docs/commands.md; do
 	bash -e -o pipefail commands.sh >"${page##*/}.out"
 	[[ -s ${page##*/}.out ]]
 done
-equal "$(grep -c spin README.md.out)" 2
+contains README.md.out '^spin\|[1-9]'
+contains README.md.out '% +spin$'
 
 options() {
 	grep -oE -- '--[a-z][a-z-]+' | sort -u

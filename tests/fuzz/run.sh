@@ -45,7 +45,7 @@ for target in $targets; do
 	limit=-runs=$([[ $target == database ]] && echo 100 || echo 2000)
 	[[ -z ${FUZZ_SECONDS:-} ]] || limit=-max_total_time=$FUZZ_SECONDS
 	[[ ! -d $SOURCE/tests/fuzz/inputs/$target ]] || cp "$SOURCE/tests/fuzz/inputs/$target"/* "$target"
-	"$BUILD/tests/fuzz/fuzz_$target" "$limit" -seed=1 -timeout=60 -len_control=0 -artifact_prefix="$BUILD/fuzz-$target-" \
+	"$BUILD/tests/fuzz/fuzz_$target" "$limit" -seed=1 -timeout=60 -len_control=0 -max_len="$([[ $target == perf_data ]] && echo 40000 || echo 0)" -artifact_prefix="$BUILD/fuzz-$target-" \
 		"$PWD/$target" 2>log.txt || die "fuzz_$target: $(tail -n 60 log.txt)"
 	echo "fuzz_$target: $(grep DONE log.txt | cut -c1-60); $(tail -n 1 log.txt)"
 done

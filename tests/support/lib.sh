@@ -11,6 +11,7 @@ FIXTURES=$SOURCE/tests/fixtures
 SCRATCH=$(mktemp -d)
 trap 'chmod -R u+w "$SCRATCH"; rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH"
+exec </dev/null # perf reads a pipe on stdin in place of perf.data.
 export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup} GOCACHE=${GOCACHE:-$BUILD/build/go-cache}
 export PATH=$BUILD:$PATH HOME=$SCRATCH/home LC_ALL=C.UTF-8 PERF_PAGER=cat
 unset DEBUGINFOD_URLS
