@@ -265,7 +265,7 @@ CLEANFILES = $(ALIASES) libexec/perf_to_profile $(nodist_libperfconv_a_SOURCES) 
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 TEST_EXTENSIONS = .sh
-SH_LOG_COMPILER = bash
+SH_LOG_COMPILER = timeout 1200 bash
 AM_TESTS_ENVIRONMENT = export PERFCONV_BUILD='$(abs_builddir)' PERFCONV_SOURCE='$(abs_srcdir)';
 
 check_PROGRAMS = $(UNIT_TESTS) tests/bench/synthesize tests/programs/make_payloads tests/programs/symbols/symbolize

@@ -167,13 +167,13 @@ no_leftovers
 
 echo "signals"
 cp out.db kept.db
-set -m # Without job control, a background job ignores SIGINT.
 for signal in INT TERM KILL; do
-	perf2sqlite -f fifo -o kept.db &
+	env --default-signal perf2sqlite -f fifo -o kept.db & # A background job would ignore SIGINT.
 	exec 4>fifo # This returns once the program has begun its output and opened its input.
 	kill -$signal $!
-	wait $! 2>/dev/null && die "it survived SIG$signal"
 	exec 4>&-
+	wait $! 2>/dev/null || status=$?
+	equal "$(kill -l "$status")" $signal
 	cmp out.db kept.db
 	[[ $signal == KILL ]] || no_leftovers
 done

@@ -1,16 +1,43 @@
-# The commands that the README and the command reference show do run, and the pages agree with --help.
+# The commands that the manual shows do run, and its pages agree with --help. views_recipes.sh runs the recipes.
 source "$(dirname "$0")/../support/lib.sh"
 source "$SOURCE/tests/support/recording.sh"
-need go man
+need go man protoc
+need_recording -e raw_syscalls:sys_enter
 
-record perf.data -e cpu-clock -g
-for page in README.md docs/commands.md; do
-	sed -n '/^```sh$/,/^```$/{/^```/!p}' "$SOURCE/$page" >commands.sh
-	bash -e -o pipefail commands.sh >"${page##*/}.out"
-	[[ -s ${page##*/}.out ]]
+# What the pages take as given: an installation, a program, a running process and some files.
+mkdir -p prefix/{libexec,share}/perfconv given
+ln -s "$BUILD/libexec/perf_to_profile" prefix/libexec/perfconv
+ln -s "$SOURCE"/proto/*.proto "$SOURCE/sql/views/export-to-sqlite.sql" prefix/share/perfconv
+export PID=$$
+record given/perf.data -e cpu-clock -g
+(
+	cd given
+	cp ../workload program
+	printf 'module example\ngo 1.21\n' >go.mod
+	printf 'package main\nfunc main() {}\n' >main.go
+	cp perf.data host1.data
+	cp perf.data host2.data
+	perf2sqlite -q -o yesterday.db
+	perf2pprof -q -o heap.pprof
+	perf2pprof -q "$FIXTURES/profileme.data" -o alpha.pprof
+	cp yesterday.db ibs.db
+)
+
+for page in "$SOURCE"/README.md "$SOURCE"/docs/{commands,pprof,protobuf,raw-samples,schema,stat}.md; do
+	name=$(basename "$page" .md)
+	cp -r given "$name"
+	[[ $name != protobuf ]] || cp given/heap.pprof protobuf/cpu.pprof
+	[[ $name != schema ]] || cp given/yesterday.db schema/perf.db
+	# Not every machine counts cycles. Go would rebuild its whole library with the profile, so it only plans that.
+	sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" |
+		sed "s|/usr/local|$PWD/prefix|; s/^perf record -g/& -e cpu-clock/; s/go build/& -n/" >"$name.sh"
+	[[ -s $name.sh ]]
+	(cd "$name" && bash -e -o pipefail "../$name.sh") >"$name.out" 2>"$name.err" || die "$page: $(tail "$name.err")"
+	lacks "$name.err" '^(Parse |Runtime )?[Ee]rror'
 done
-contains README.md.out '^spin\|[1-9]'
-contains README.md.out '% +spin$'
+contains README.out '^spin\|[1-9]'
+contains README.out '% +spin$'
+contains raw-samples.out '^clock_nanosleep\|[1-9]'
 
 options() {
 	grep -oE -- '--[a-z][a-z-]+' | sort -u
