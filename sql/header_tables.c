@@ -66,7 +66,8 @@ static bool add_event(struct recording *recording, struct row head, struct row a
 	if (!check_misc(head, error) ||
 	    !attr_encode(recording, attr, inserted ? ENCODE_DEFAULTS : 0, &bytes, error))
 		return false;
-	if (bytes.size < row_number(attr, "size"))
+	/* A file may overstate it too, and then has to come back as it was. A pipe stream is cut by it. */
+	if (bytes.size < row_number(attr, "size") && (recording->pipe_mode || inserted))
 		return fail_malformed(error, "size: is more than the %zu bytes of its fields", bytes.size);
 
 	struct event *event = recording_add_event(recording, buffer_span(&bytes), error);

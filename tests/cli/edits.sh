@@ -24,6 +24,13 @@ perf2sqlite -q older.data -o older.db
 equal "$(sql older.db 'SELECT size FROM events' 'SELECT count(*) FROM opaque_records' 'SELECT count(*) FROM samples')" $'128\n0\n10'
 perf2sqlite -q "$FIXTURES/thread-maps/stat-2729.data" -o stat.db
 
+echo "an attr that overstates its size comes back as it was"
+printf '\310' | dd of=future.data bs=1 seek=$(($(od -An -tu8 -j24 -N8 future.data) + 4)) conv=notrunc status=none
+perf2sqlite -qf future.data -o future.db
+equal "$(sql future.db 'SELECT size FROM events')" 200
+sqlite2perf -f future.db -o edited.data
+cmp future.data edited.data
+
 BASE=big.db
 edit() {
 	cp $BASE edited.db
