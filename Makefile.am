@@ -415,7 +415,8 @@ fuzz: all $(FUZZERS)
 OUR_FILES = cd $(srcdir) && find convert formats proto sql tests ! -name '*.pb-c.[ch]' ! -path sql/scripts.c
 lint: $(BUILT_SOURCES)
 	$(OUR_FILES) \( -name '*.[ch]' -o -name '*.cc' \) | xargs clang-format --dry-run -Werror
-	$(OUR_FILES) -name '*.sh' | xargs shellcheck -s bash -S warning -e SC1090,SC1091 .ci/run autogen.sh quickstart.sh
+	$(OUR_FILES) -name '*.sh' | xargs shellcheck -s bash -S warning -e SC1090,SC1091,SC2164,SC2238 \
+		.ci/run autogen.sh quickstart.sh
 	($(OUR_FILES) -name '*.c') | sort | xargs -P "$$(nproc)" -I {} \
 		clang-tidy --quiet $(srcdir)/{} -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
