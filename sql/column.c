@@ -119,7 +119,7 @@ static struct span bytes_of(sqlite3_value *stored)
 {
 	const uint8_t *data = sqlite3_value_blob(stored);
 
-	return (struct span){ data, data ? sqlite3_value_bytes(stored) : 0 };
+	return data ? (struct span){ data, sqlite3_value_bytes(stored) } : span_of_string("");
 }
 
 static bool load_real(sqlite3_value *stored, struct value *cell, GError **error)

@@ -122,7 +122,7 @@ static const char *key_name(const struct table *table, size_t index)
 /* The rows of a group go with their row, and follow its key. */
 static bool cascade_groups(struct inserter *schema, const struct table *table, GError **error)
 {
-	if (table->key_count != 1 || table->groups->len == 0)
+	if (!table->name || table->key_count != 1 || table->groups->len == 0)
 		return true;
 
 	const char *own = key_name(table, 0);
