@@ -1,5 +1,4 @@
-/* Inlined calls two deep, a cold part, a call through the PLT, aliases, and a function for the linker to
- * discard. */
+/* Inlined calls two deep, a cold part, a call through the PLT, aliases, and a function to discard. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,8 +23,7 @@ void outer_weak_alias(unsigned long count) __attribute__((weak, alias("outer")))
 
 void discarded(void)
 {
-	__asm__ volatile(
-		".fill 20000, 1, 0"); /* long enough to overlap real code once it is moved to address 0 */
+	__asm__ volatile(".fill 20000, 1, 0"); /* enough to overlap real code once moved to address 0 */
 	middle(7);
 }
 
