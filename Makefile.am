@@ -157,6 +157,7 @@ libperfconv_a_SOURCES = \
 	formats/util/json_array.c formats/util/json_array.h \
 	formats/util/sink.c formats/util/sink.h \
 	formats/util/text.c formats/util/text.h \
+	formats/util/worker.c formats/util/worker.h \
 	proto/binding.c proto/binding.h \
 	proto/description.c proto/description.h \
 	proto/detect.c proto/detect.h \
@@ -186,7 +187,6 @@ libperfconv_a_SOURCES = \
 	sql/column.c sql/column.h \
 	sql/database.c sql/database.h \
 	sql/header_tables.c sql/header_tables.h \
-	sql/insert_thread.c sql/insert_thread.h \
 	sql/inserter.c sql/inserter.h \
 	sql/payload_tables.c sql/payload_tables.h \
 	sql/payload_triggers.c sql/payload_triggers.h \
@@ -197,6 +197,7 @@ libperfconv_a_SOURCES = \
 	sql/reader.c sql/reader.h \
 	sql/record_reader.c sql/record_reader.h \
 	sql/record_writer.c sql/record_writer.h \
+	sql/row_batch.c sql/row_batch.h \
 	sql/row_defaults.c sql/row_defaults.h \
 	sql/scripts.h \
 	sql/table.c sql/table.h \

@@ -6,7 +6,7 @@
 
 void columns_append(GArray *columns, const struct field *field, bool in_head, size_t index)
 {
-	struct column column = { field, COLUMN_VALUE, in_head, index, NULL };
+	struct column column = { field, COLUMN_VALUE, field_is_integer(field), in_head, index, NULL };
 
 	if (!field_is_stored(field) || field->kind == FIELD_GROUP)
 		return;
@@ -14,6 +14,7 @@ void columns_append(GArray *columns, const struct field *field, bool in_head, si
 	g_array_append_val(columns, column);
 	if (field->kind != FIELD_TEXT && !(field->flags & FIELD_CUMULATIVE))
 		return;
+	column.is_plain_integer = false;
 	column.role = field->kind == FIELD_TEXT ? COLUMN_ORIGINAL : COLUMN_PREVIOUS;
 	column.name = g_strconcat(field->name, column.role == COLUMN_ORIGINAL ? "_raw" : "_before", NULL);
 	g_array_append_val(columns, column);
@@ -115,21 +116,14 @@ static bool load_array(const struct field *field, struct span stored, bool big_e
 	return true;
 }
 
-static struct span bytes_of(sqlite3_value *stored)
-{
-	const uint8_t *data = sqlite3_value_blob(stored);
-
-	return data ? (struct span){ data, sqlite3_value_bytes(stored) } : span_of_string("");
-}
-
 static bool load_real(sqlite3_value *stored, struct value *cell, GError **error)
 {
 	int type = sqlite3_value_type(stored);
 
 	if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
 		cell->real = sqlite3_value_double(stored);
-	else if (type == SQLITE_BLOB && bytes_of(stored).size == 8)
-		cell->number = load_uint(bytes_of(stored).data, 8, true);
+	else if (type == SQLITE_BLOB && value_bytes(stored).size == 8)
+		cell->number = load_uint(value_bytes(stored).data, 8, true);
 	else
 		return fail_malformed(error, "is not a number");
 	return true;
@@ -155,9 +149,9 @@ static bool load(const struct column *column, sqlite3_value *stored, bool big_en
 		return true;
 	}
 	if (field->kind == FIELD_ARRAY)
-		return load_array(field, bytes_of(stored), big_endian, arena, &cell->bytes, error);
+		return load_array(field, value_bytes(stored), big_endian, arena, &cell->bytes, error);
 	*(column->role == COLUMN_ORIGINAL ? &cell->original : &cell->bytes) =
-		arena_copy(arena, bytes_of(stored));
+		arena_copy(arena, value_bytes(stored));
 	return true;
 }
 

@@ -13,6 +13,7 @@ enum column_role {
 struct column {
 	const struct field *field;
 	enum column_role role;
+	bool is_plain_integer;
 	bool in_head;	/* its cell is in the table's head, not in the layout's row */
 	uint16_t index; /* of that cell */
 	char *name;
@@ -30,17 +31,12 @@ void column_store_other(const struct column *column, const struct value *cell, b
 bool column_load_other(const struct column *column, sqlite3_value *stored, bool big_endian,
 		       struct arena *arena, struct value *cell, GError **error);
 
-static inline bool column_is_plain_integer(const struct column *column)
-{
-	return column->role == COLUMN_VALUE && field_is_integer(column->field);
-}
-
 static inline void column_store(const struct column *column, const struct value *cell, bool big_endian,
 				struct inserter *inserter)
 {
 	if (!cell->present)
 		inserter_null(inserter);
-	else if (column_is_plain_integer(column))
+	else if (column->is_plain_integer)
 		inserter_integer(inserter, (int64_t)cell->number);
 	else
 		column_store_other(column, cell, big_endian, inserter);
@@ -50,7 +46,7 @@ static inline void column_store(const struct column *column, const struct value 
 static inline bool column_load(const struct column *column, sqlite3_value *stored, bool big_endian,
 			       struct arena *arena, struct value *cell, GError **error)
 {
-	if (!column_is_plain_integer(column) || sqlite3_value_type(stored) != SQLITE_INTEGER)
+	if (!column->is_plain_integer || sqlite3_value_type(stored) != SQLITE_INTEGER)
 		return column_load_other(column, stored, big_endian, arena, cell, error);
 	cell->present = true;
 	cell->has_previous = false;

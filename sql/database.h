@@ -22,10 +22,15 @@ sqlite3_stmt *database_prepare(sqlite3 *db, GError **error, const char *format, 
 /* True if there is a row. False at the end, or on failure: `error` must not be NULL, and tells which. */
 bool statement_step(sqlite3_stmt *statement, GError **error);
 
-/* A TEXT or BLOB column, borrowed until the next step. Its data is never NULL. */
+/* A TEXT or BLOB value, borrowed until its statement's next step. Its data is never NULL. */
+static inline struct span value_bytes(sqlite3_value *value)
+{
+	const uint8_t *data = sqlite3_value_blob(value);
+
+	return data ? (struct span){ data, sqlite3_value_bytes(value) } : span_of_string("");
+}
+
 static inline struct span statement_bytes(sqlite3_stmt *statement, int column)
 {
-	const uint8_t *data = sqlite3_column_blob(statement, column);
-
-	return data ? (struct span){ data, sqlite3_column_bytes(statement, column) } : span_of_string("");
+	return value_bytes(sqlite3_column_value(statement, column));
 }

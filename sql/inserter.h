@@ -1,45 +1,27 @@
 /* Inserts rows many to a statement, which is over twice as fast as one at a time. */
 #pragma once
 
-#include "formats/util/arena.h"
-#include "sql/database.h"
-
-struct inserter_cell {
-	int type; /* SQLITE_INTEGER and so on */
-	uint32_t size;
-	union {
-		int64_t integer;
-		double real;
-		const void *data;
-	};
-};
+#include "formats/util/worker.h"
+#include "sql/row_batch.h"
 
 enum {
 	INSERTER_BATCH_CELLS = 4096,
 	INSERTER_BATCH_BYTES = 256 << 10,
 };
 
-struct inserter_batch {
-	struct inserter_cell *next;
-	struct inserter_cell *cells;
-	struct arena arena; /* holds their text and blobs */
-	size_t arena_bytes;
-};
-
 struct inserter {
-	struct inserter_batch waiting;
+	struct row_batch waiting;
 	/* If set, full batches run there, and nothing else may use the database until a flush. */
-	struct insert_thread *thread;
-	const struct inserter_batch *running;
-	sqlite3 *db;
-	char *module_name;
-	char *sql;
+	struct worker *thread;
+	struct batch_target *target;
 	size_t column_count;
 	int64_t last_key;
-	sqlite3_stmt *statement;
 };
 
-/* `columns` is the SQL list of `column_count` names, already quoted where they need it; `table` is not. */
+/* A thread on which SQLite works while the next rows are made. Destroy its inserters first. */
+struct worker *inserter_create_thread(void);
+
+/* The arguments are those of batch_target_create(). */
 struct inserter *inserter_create(sqlite3 *db, const char *table, const char *columns, size_t column_count);
 void inserter_destroy(struct inserter *inserter);
 
@@ -53,12 +35,12 @@ bool inserter_flush(struct inserter *inserter, GError **error);
 
 static inline void inserter_null(struct inserter *inserter)
 {
-	inserter->waiting.next++->type = SQLITE_NULL;
+	inserter->waiting.end++->type = SQLITE_NULL;
 }
 
 static inline void inserter_integer(struct inserter *inserter, int64_t integer)
 {
-	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_INTEGER, .integer = integer };
+	*inserter->waiting.end++ = (struct batch_cell){ .type = SQLITE_INTEGER, .integer = integer };
 }
 
 /*
@@ -67,8 +49,8 @@ static inline void inserter_integer(struct inserter *inserter, int64_t integer)
  */
 static inline void inserter_key(struct inserter *inserter, int64_t key)
 {
-	*inserter->waiting.next++ =
-		(struct inserter_cell){ .type = key == inserter->last_key + 1 ? SQLITE_NULL : SQLITE_INTEGER,
+	*inserter->waiting.end++ =
+		(struct batch_cell){ .type = key == inserter->last_key + 1 ? SQLITE_NULL : SQLITE_INTEGER,
 					.integer = key };
 	inserter->last_key = key;
 }
@@ -76,13 +58,13 @@ static inline void inserter_key(struct inserter *inserter, int64_t key)
 /* NULL for an id of 0. */
 static inline void inserter_id(struct inserter *inserter, int64_t id)
 {
-	*inserter->waiting.next++ =
-		(struct inserter_cell){ .type = id ? SQLITE_INTEGER : SQLITE_NULL, .integer = id };
+	*inserter->waiting.end++ =
+		(struct batch_cell){ .type = id ? SQLITE_INTEGER : SQLITE_NULL, .integer = id };
 }
 
 static inline void inserter_real(struct inserter *inserter, double real)
 {
-	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_FLOAT, .real = real };
+	*inserter->waiting.end++ = (struct batch_cell){ .type = SQLITE_FLOAT, .real = real };
 }
 
 /* Gives room for a SQLITE_TEXT or SQLITE_BLOB value, for the caller to fill. */
@@ -91,8 +73,8 @@ static inline uint8_t *inserter_reserve(struct inserter *inserter, int type, siz
 	uint8_t *data = arena_alloc(&inserter->waiting.arena, size);
 
 	inserter->waiting.arena_bytes += size;
-	*inserter->waiting.next++ =
-		(struct inserter_cell){ .type = type, .size = MIN(size, INT32_MAX), .data = data };
+	*inserter->waiting.end++ =
+		(struct batch_cell){ .type = type, .size = MIN(size, INT32_MAX), .data = data };
 	return data;
 }
 
@@ -114,7 +96,7 @@ static inline void inserter_text(struct inserter *inserter, struct span text)
 static inline void inserter_borrow_text(struct inserter *inserter, struct span text)
 {
 	inserter->waiting.arena_bytes += text.size;
-	*inserter->waiting.next++ = (struct inserter_cell){ .type = SQLITE_TEXT,
+	*inserter->waiting.end++ = (struct batch_cell){ .type = SQLITE_TEXT,
 							    .size = MIN(text.size, INT32_MAX),
 							    .data = text.data };
 }
@@ -124,18 +106,14 @@ static inline void inserter_blob(struct inserter *inserter, struct span bytes)
 	inserter_copy(inserter, SQLITE_BLOB, bytes);
 }
 
-/* For this file and insert_thread.c. */
-void inserter_batch_init(struct inserter_batch *batch);
-void inserter_batch_deinit(struct inserter_batch *batch);
+/* Starts inserting the waiting rows. */
 bool inserter_submit(struct inserter *inserter, GError **error);
-/* Inserts the batch, and empties it. */
-bool inserter_run(struct inserter *inserter, struct inserter_batch *batch, GError **error);
 
 static inline bool inserter_end_row(struct inserter *inserter, GError **error)
 {
-	const struct inserter_batch *waiting = &inserter->waiting;
+	const struct row_batch *waiting = &inserter->waiting;
 
-	return (waiting->next - waiting->cells + inserter->column_count <= INSERTER_BATCH_CELLS &&
+	return (waiting->end - waiting->cells + inserter->column_count <= INSERTER_BATCH_CELLS &&
 		waiting->arena_bytes < INSERTER_BATCH_BYTES) ||
 	       inserter_submit(inserter, error);
 }

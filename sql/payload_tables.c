@@ -24,7 +24,7 @@ struct target {
 
 struct payload_tables {
 	sqlite3 *db;
-	struct insert_thread *thread;
+	struct worker *thread;
 	struct diagnostics *diagnostics;
 	struct raw_decoders *decoders;
 	struct syscalls *syscalls;
@@ -150,7 +150,7 @@ static bool create_targets(struct payload_tables *tables, GError **error)
 	return true;
 }
 
-struct payload_tables *payload_tables_create(sqlite3 *database, struct insert_thread *thread,
+struct payload_tables *payload_tables_create(sqlite3 *database, struct worker *thread,
 					     const struct recording *recording,
 					     struct diagnostics *diagnostics, GError **error)
 {

@@ -3,14 +3,14 @@
 
 #include "formats/perf/record.h"
 #include "formats/util/diagnostics.h"
-#include "sql/insert_thread.h"
+#include "sql/inserter.h"
 
 /*
  * Creates the tables and views. Call it for every database, inside the writer's transaction, once `samples`
  * exists and before the files of SQL_VIEWS run. The events must be named and `tracing_data` set. It borrows
  * its arguments.
  */
-struct payload_tables *payload_tables_create(sqlite3 *database, struct insert_thread *thread,
+struct payload_tables *payload_tables_create(sqlite3 *database, struct worker *thread,
 					     const struct recording *recording,
 					     struct diagnostics *diagnostics, GError **error);
 void payload_tables_destroy(struct payload_tables *tables);

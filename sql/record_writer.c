@@ -106,7 +106,7 @@ static bool define_tables(struct record_writer *writer, GError **error)
 	return table_define(writer->catalog->thread_map_entries, NULL, error);
 }
 
-struct record_writer *record_writer_create(struct catalog *catalog, struct insert_thread *thread,
+struct record_writer *record_writer_create(struct catalog *catalog, struct worker *thread,
 					   const struct recording *recording, struct diagnostics *diagnostics,
 					   GError **error)
 {

@@ -3,11 +3,11 @@
 
 #include "formats/util/diagnostics.h"
 #include "sql/catalog.h"
-#include "sql/insert_thread.h"
+#include "sql/inserter.h"
 
 /* Creates the record tables. It borrows its arguments. `thread` may be NULL; else nothing but this may use
  * the database until the finish. */
-struct record_writer *record_writer_create(struct catalog *catalog, struct insert_thread *thread,
+struct record_writer *record_writer_create(struct catalog *catalog, struct worker *thread,
 					   const struct recording *recording, struct diagnostics *diagnostics,
 					   GError **error);
 void record_writer_destroy(struct record_writer *writer);

@@ -114,14 +114,19 @@ void table_use_columns(struct table *table, bool (*passes)(const struct column *
 			g_array_append_vals(table->used, &g_array_index(table->columns, struct column, i), 1);
 }
 
-char *table_used_names(const struct table *table)
+static char *join_names(const GArray *columns, size_t count)
 {
 	GString *names = g_string_new(NULL);
 
-	for (size_t i = 0; i < table->used->len; i++)
+	for (size_t i = 0; i < count; i++)
 		g_string_append_printf(names, "%s%s", i ? "," : "",
-				       g_array_index(table->used, struct column, i).name);
+				       g_array_index(columns, struct column, i).name);
 	return g_string_free(names, false);
+}
+
+char *table_used_names(const struct table *table)
+{
+	return join_names(table->used, table->used->len);
 }
 
 static char *declared_type(const struct column *column, bool is_only_key)
@@ -202,23 +207,45 @@ static bool insert_groups(struct table *table, const struct value *head, const s
 	return true;
 }
 
+/* It takes the unused columns before the last used one too, since SQLite would have to reorder the others. */
+static void start_inserting(struct table *table)
+{
+	const char *last = g_array_index(table->used, struct column, table->used->len - 1).name;
+	size_t count = 1;
+
+	while (g_array_index(table->columns, struct column, count - 1).name != last)
+		count++;
+
+	g_autofree char *names = join_names(table->columns, count);
+
+	table->inserter = inserter_create(table->db, table->name, names, count);
+	table->inserter->thread = table->thread;
+}
+
+static bool insert_row(struct table *table, const struct value *head, const struct value *cells,
+		       GError **error)
+{
+	if (G_UNLIKELY(!table->inserter))
+		start_inserting(table);
+
+	struct inserter *inserter = table->inserter;
+	const struct column *column = (const struct column *)table->columns->data;
+	const struct column *end = column + inserter->column_count;
+
+	if (table->key_count == 1) {
+		inserter_key(inserter, (int64_t)head[0].number);
+		column++;
+	}
+	for (; column < end; column++)
+		column_store(column, &(column->in_head ? head : cells)[column->index], table->big_endian,
+			     inserter);
+	return inserter_end_row(inserter, error);
+}
+
 bool table_insert(struct table *table, const struct value *head, const struct value *cells, GError **error)
 {
-	const struct column *columns = (const struct column *)table->used->data;
-
-	if (G_UNLIKELY(!table->inserter) && table->name) {
-		g_autofree char *names = table_used_names(table);
-
-		table->inserter = inserter_create(table->db, table->name, names, table->used->len);
-		table->inserter->thread = table->thread;
-	}
-	if (table->key_count == 1)
-		inserter_key(table->inserter, (int64_t)head[0].number);
-	for (size_t i = table->key_count == 1, count = table->used->len; i < count; i++)
-		column_store(&columns[i], &(columns[i].in_head ? head : cells)[columns[i].index],
-			     table->big_endian, table->inserter);
 	table->row_count++;
-	return (!table->name || inserter_end_row(table->inserter, error)) &&
+	return (!table->name || insert_row(table, head, cells, error)) &&
 	       insert_groups(table, head, cells, error);
 }
 

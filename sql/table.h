@@ -22,7 +22,7 @@ struct table {
 
 	sqlite3 *db;
 	bool big_endian;
-	struct insert_thread *thread; /* for its inserter and its groups', or NULL */
+	struct worker *thread; /* for its inserter and its groups', or NULL */
 	struct inserter *inserter;
 	uint64_t row_count; /* inserted so far */
 	sqlite3_stmt *select;

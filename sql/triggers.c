@@ -87,11 +87,11 @@ static bool refuse_derived_tables(struct inserter *schema, GError **error)
 }
 
 /* SQLite refuses by itself, but does not say what to edit instead. */
-static bool refuse_views(struct inserter *schema, GError **error)
+static bool refuse_views(sqlite3 *db, struct inserter *schema, GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(Statement) views =
-		database_prepare(schema->db, error,
+		database_prepare(db, error,
 				 "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT IN"
 				 " (SELECT tbl_name FROM sqlite_schema WHERE type = 'trigger')");
 
@@ -243,7 +243,7 @@ bool triggers_create(const struct catalog *catalog, uint64_t last_seq, GError **
 	if (!start_sequences(catalog, last_seq, error) ||
 	    !note_unused_sample_columns(catalog->samples, error) || !cascade_features(catalog, error) ||
 	    !database_run(db, error, "%s", sql_edits_script) ||
-	    !database_run(db, error, "PRAGMA writable_schema = ON") || !refuse_views(schema, error) ||
+	    !database_run(db, error, "PRAGMA writable_schema = ON") || !refuse_views(db, schema, error) ||
 	    !refuse_derived_tables(schema, error))
 		return false;
 	for (size_t i = 0; i < catalog->all->len; i++)

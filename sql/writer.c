@@ -13,7 +13,7 @@ struct sql_writer {
 	const struct recording *recording;
 	const struct profile *profile;
 	struct diagnostics *diagnostics;
-	struct insert_thread *thread; /* NULL if all is to run on the caller's */
+	struct worker *thread; /* NULL if all is to run on the caller's */
 	struct catalog *catalog;
 	struct record_writer *records;
 	struct totals *totals;
@@ -98,7 +98,7 @@ static void sql_writer_destroy(struct writer *base)
 	g_free(writer->location_rows);
 	record_writer_destroy(writer->records);
 	catalog_destroy(writer->catalog);
-	insert_thread_destroy(writer->thread);
+	worker_destroy(writer->thread);
 	sqlite3_close(writer->db);
 	g_free(writer);
 }
@@ -152,6 +152,6 @@ struct writer *sql_writer_create(const char *path, const struct recording *recor
 	*writer = (struct sql_writer){
 		.writer = { &ops }, .recording = recording, .profile = profile, .diagnostics = diagnostics
 	};
-	writer->thread = threaded ? insert_thread_create() : NULL;
+	writer->thread = threaded ? inserter_create_thread() : NULL;
 	return start(writer, path, error) ? g_steal_pointer(&owner) : NULL;
 }

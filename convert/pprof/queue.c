@@ -1,13 +1,16 @@
 #include "convert/pprof/queue.h"
 
+#include "formats/util/worker.h"
+
 enum {
-	BATCH_BYTES = 256 << 10
+	BATCH_BYTES = 256 << 10,
+	BATCH_COUNT = 16,
 };
 
-static void sum_batch(void *data, void *context)
+static bool sum_batch(void *data, void *context, GError **error G_GNUC_UNUSED)
 {
 	struct sample_batch *batch = data;
-	struct sample_queue *queue = context;
+	const struct sample_queue *queue = context;
 	const struct pprof_total *addends = (const struct pprof_total *)batch->addends.data;
 
 	resolver_intern_batch(queue->resolver, &batch->stacks);
@@ -19,41 +22,39 @@ static void sum_batch(void *data, void *context)
 	}
 	stack_batch_clear(&batch->stacks);
 	batch->addends.size = 0;
-	g_async_queue_push_front(queue->idle, batch);
+	return true;
+}
+
+static void batch_deinit(void *data)
+{
+	struct sample_batch *batch = data;
+
+	stack_batch_deinit(&batch->stacks);
+	buffer_deinit(&batch->addends);
 }
 
 void sample_queue_init(struct sample_queue *queue, struct resolver *resolver, struct totals *totals,
 		       unsigned jobs)
 {
-	*queue = (struct sample_queue){
-		.filling = &queue->batches[0],
-		.resolver = resolver,
-		.totals = totals,
-		.worker = jobs > 1 ? g_thread_pool_new(sum_batch, queue, 1, true, NULL) : NULL,
-		.idle = g_async_queue_new(),
-	};
-	for (size_t i = 1; i < QUEUE_BATCHES; i++)
-		g_async_queue_push(queue->idle, &queue->batches[i]);
+	*queue = (struct sample_queue){ .resolver = resolver, .totals = totals };
+	queue->worker = worker_create((struct worker_plan){ .run = sum_batch,
+							    .deinit_batch = batch_deinit,
+							    .context = queue,
+							    .batch_size = sizeof(struct sample_batch),
+							    .batch_count = BATCH_COUNT,
+							    .threaded = jobs > 1 });
+	queue->filling = worker_batch(queue->worker);
 }
 
 void sample_queue_deinit(struct sample_queue *queue)
 {
-	if (queue->worker)
-		g_thread_pool_free(queue->worker, true, true);
-	g_async_queue_unref(queue->idle);
-	for (size_t i = 0; i < QUEUE_BATCHES; i++) {
-		stack_batch_deinit(&queue->batches[i].stacks);
-		buffer_deinit(&queue->batches[i].addends);
-	}
+	worker_destroy(queue->worker);
 }
 
 static void submit(struct sample_queue *queue)
 {
-	if (queue->worker)
-		g_thread_pool_push(queue->worker, queue->filling, NULL);
-	else
-		sum_batch(queue->filling, queue);
-	queue->filling = g_async_queue_pop(queue->idle);
+	worker_submit(queue->worker, NULL);
+	queue->filling = worker_batch(queue->worker);
 }
 
 void sample_queue_submit_if_full(struct sample_queue *queue)
@@ -66,12 +67,7 @@ void sample_queue_submit_if_full(struct sample_queue *queue)
 
 void sample_queue_drain(struct sample_queue *queue)
 {
-	struct sample_batch *others[QUEUE_BATCHES - 1];
-
 	if (queue->filling->stacks.stacks.size)
 		submit(queue);
-	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-		others[i] = g_async_queue_pop(queue->idle);
-	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-		g_async_queue_push(queue->idle, others[i]);
+	worker_wait(queue->worker, NULL);
 }

@@ -9,18 +9,12 @@ struct sample_batch {
 	struct buffer addends; /* struct pprof_total, whose `stack` is a position in `stacks` */
 };
 
-enum {
-	QUEUE_BATCHES = 16
-};
-
 struct sample_queue {
 	struct sample_batch *filling;
 
 	struct resolver *resolver;
 	struct totals *totals;
-	GThreadPool *worker; /* NULL if the caller's thread does the work */
-	GAsyncQueue *idle;
-	struct sample_batch batches[QUEUE_BATCHES];
+	struct worker *worker;
 };
 
 /* Until a drain, the totals and the profile's locations and stacks are the worker's. */

@@ -10,6 +10,9 @@
 #define BIT(n) (UINT64_C(1) << (n))
 #define ROUND_UP(size, multiple) (((size) + (multiple)-1) / (multiple) * (multiple))
 
+/* What two threads write at once is kept this far apart. */
+#define CACHE_LINE_BYTES 64
+
 struct span {
 	const uint8_t *data;
 	size_t size;
