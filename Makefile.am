@@ -108,7 +108,6 @@ libperfconv_a_SOURCES = \
 	formats/perf/writer.c formats/perf/writer.h \
 	formats/profile/import.c formats/profile/import.h \
 	formats/profile/profile.c formats/profile/profile.h \
-	formats/profile/slots.h \
 	formats/raw/data_src.c formats/raw/data_src.h \
 	formats/raw/decoder.c formats/raw/decoder.h \
 	formats/raw/format.h \
@@ -117,6 +116,7 @@ libperfconv_a_SOURCES = \
 	formats/raw/ibs_op.c \
 	formats/raw/profileme.c \
 	formats/raw/registers.c formats/raw/registers.h \
+	formats/raw/syscall_halves.c formats/raw/syscall_halves.h \
 	formats/raw/syscall_names.c formats/raw/syscall_names.h \
 	formats/raw/syscalls.c formats/raw/syscalls.h \
 	formats/raw/tracepoint.c \
@@ -156,6 +156,9 @@ libperfconv_a_SOURCES = \
 	formats/util/interner.c formats/util/interner.h \
 	formats/util/json_array.c formats/util/json_array.h \
 	formats/util/sink.c formats/util/sink.h \
+	formats/util/slots.h \
+	formats/util/sorted.h \
+	formats/util/spill.c formats/util/spill.h \
 	formats/util/text.c formats/util/text.h \
 	formats/util/worker.c formats/util/worker.h \
 	proto/binding.c proto/binding.h \

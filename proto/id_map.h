@@ -34,7 +34,7 @@ static inline uint32_t id_map_find(const struct id_map *map, uint64_t file_id)
 	/* Most writers number a table from 1 in order, which saves hashing. */
 	bool in_order = file_id - 1 < map->model_ids->len &&
 			*(const uint64_t *)interner_key(&map->file_ids, file_id).data == file_id;
-	uint32_t position = in_order ? file_id : interner_find(&map->file_ids, &file_id, sizeof(file_id));
+	uint32_t position = in_order ? file_id : interner_find_number(&map->file_ids, file_id);
 
 	return position ? g_array_index(map->model_ids, uint32_t, position - 1) : 0;
 }

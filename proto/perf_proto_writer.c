@@ -1,6 +1,7 @@
 /* Writes a PerfDataProto: the version, the description, each record as it comes, and their count. */
 #include "formats/perf/codec.h"
 #include "formats/raw/decoder.h"
+#include "formats/util/sorted.h"
 #include "proto/description.h"
 #include "proto/message.h"
 #include "proto/perf_data.pb-c.h"
@@ -50,7 +51,7 @@ static int compare_announcements(const void *a, const void *b)
 {
 	const struct announcement *first = a, *second = b;
 
-	return (first->seq > second->seq) - (first->seq < second->seq);
+	return COMPARE(first->seq, second->seq);
 }
 
 static GArray *list_announcements(const struct recording *recording)

@@ -146,13 +146,13 @@ static struct row make_sample(struct pprof_reader *reader, size_t index, size_t 
 	record->event = recording_event(reader->source.recording, type);
 	record->stack_id = sample->stack;
 	record->label_set_id = sample->label_set;
-	row.cells[CELL_IDENTIFIER] = value_of_number(sample_id_of_type(type));
-	row.cells[CELL_IP] = value_of_number(chain->size > 0 ? load_uint(chain->data + 8, 8, false) : 0);
-	row.cells[CELL_PID] = value_of_number(task->pid);
-	row.cells[CELL_TID] = value_of_number(task->tid);
+	cell_set_number(&row.cells[CELL_IDENTIFIER], sample_id_of_type(type));
+	cell_set_number(&row.cells[CELL_IP], chain->size > 0 ? load_uint(chain->data + 8, 8, false) : 0);
+	cell_set_number(&row.cells[CELL_PID], task->pid);
+	cell_set_number(&row.cells[CELL_TID], task->tid);
 	row.cells[CELL_CPU] = (struct value){ .present = reader->has_cpus, .number = task->cpu };
-	row.cells[CELL_PERIOD] = value_of_number(pprof_value(reader->pprof, index, type));
-	row.cells[CELL_CALLCHAIN] = value_of_bytes(buffer_span(chain));
+	cell_set_number(&row.cells[CELL_PERIOD], pprof_value(reader->pprof, index, type));
+	cell_set_bytes(&row.cells[CELL_CALLCHAIN], buffer_span(chain));
 	return row;
 }
 

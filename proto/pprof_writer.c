@@ -1,6 +1,6 @@
 #include "proto/pprof_writer.h"
 
-#include "formats/profile/slots.h"
+#include "formats/util/slots.h"
 #include "formats/util/gzip.h"
 #include "proto/pprof_fields.h"
 #include "proto/wire.h"

@@ -227,8 +227,8 @@ bool payload_tables_add(struct payload_tables *tables, const struct record *reco
 		return true;
 	}
 	target->has_rows = true;
-	syscalls_add_sample(tables->syscalls, record, row, tables->cells);
-	return insert_cells(target->store->inserter, record->seq, decoder, tables->cells, error);
+	return syscalls_add_sample(tables->syscalls, record, row, tables->cells, error) &&
+	       insert_cells(target->store->inserter, record->seq, decoder, tables->cells, error);
 }
 
 static bool insert_syscalls(struct payload_tables *tables, GError **error)
@@ -239,8 +239,8 @@ static bool insert_syscalls(struct payload_tables *tables, GError **error)
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
 	struct syscall call;
 
-	syscalls_pair(tables->syscalls, tables->diagnostics);
-	for (size_t position = 0; syscalls_next(tables->syscalls, &position, &call);) {
+	pairs->thread = names->thread = tables->thread;
+	while (syscalls_next(tables->syscalls, &call, error)) {
 		inserter_integer(pairs, call.enter_seq);
 		inserter_integer(pairs, call.number);
 		if (call.has_exit) {
@@ -260,7 +260,8 @@ static bool insert_syscalls(struct payload_tables *tables, GError **error)
 		if (!inserter_end_row(names, error))
 			return false;
 	}
-	return inserter_flush(pairs, error) && inserter_flush(names, error);
+	syscalls_report(tables->syscalls, tables->diagnostics);
+	return !*error && inserter_flush(pairs, error) && inserter_flush(names, error);
 }
 
 static bool finish_target(struct payload_tables *tables, const struct raw_decoder *decoder, GError **error)

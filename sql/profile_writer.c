@@ -1,6 +1,7 @@
 #include "sql/profile_writer.h"
 
 #include "formats/util/json_array.h"
+#include "formats/util/sorted.h"
 #include "sql/inserter.h"
 
 static void put_string(struct inserter *rows, const struct profile *profile, uint32_t id)
@@ -16,7 +17,7 @@ static int compare_uses(const void *left, const void *right, void *data)
 	const uint32_t *uses = data;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	return (uses[a] < uses[b]) - (uses[a] > uses[b]);
+	return COMPARE(uses[b], uses[a]);
 }
 
 uint32_t *profile_rank_locations(const struct profile *profile)

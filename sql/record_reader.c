@@ -5,6 +5,7 @@
 #include "formats/perf/framing.h"
 #include "formats/perf/sample.h"
 #include "formats/profile/profile.h"
+#include "formats/util/sorted.h"
 #include "sql/row_defaults.h"
 #include "sql/thread_map_table.h"
 
@@ -147,7 +148,7 @@ static bool take_opaque(struct record_reader *reader, struct record *record, GEr
 
 static int compare_numbers(const void *a, const void *b)
 {
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static bool find_sample_event(const struct record_reader *reader, struct record *record, GError **error)

@@ -162,7 +162,7 @@ static bool write_opaque(struct record_writer *writer, const struct record *reco
 		g_hash_table_insert(writer->opaque_counts, GUINT_TO_POINTER(record->type), count);
 	}
 	count->count++;
-	head[HEAD_OPAQUE_BYTES] = value_of_bytes(record->body);
+	cell_set_bytes(&head[HEAD_OPAQUE_BYTES], record->body);
 	head[HEAD_OPAQUE_PAYLOAD] =
 		record->has_payload ? value_of_bytes(record->payload) : (struct value){ 0 };
 	return table_insert(writer->catalog->opaque_records, head, NULL, error);
@@ -226,9 +226,9 @@ bool record_writer_write(struct record_writer *writer, const struct record *orig
 
 	/* Rows that a user inserted may have come with a seq that another table has. */
 	record.seq = writer->seq = MAX(writer->seq + 1, MIN(record.seq, (uint64_t)INT64_MAX / 2));
-	head[HEAD_SEQ] = value_of_number(record.seq);
-	head[HEAD_MISC] = value_of_number(record.misc);
-	head[HEAD_TYPE] = value_of_number(record.type);
+	cell_set_number(&head[HEAD_SEQ], record.seq);
+	cell_set_number(&head[HEAD_MISC], record.misc);
+	cell_set_number(&head[HEAD_TYPE], record.type);
 	if (!codec_decode(writer->codec, &record, &row, NULL))
 		return write_opaque(writer, &record, head, error);
 	if (record_has_counters(&record))

@@ -1,5 +1,7 @@
 #include "sql/thread_map_table.h"
 
+#include "formats/util/sorted.h"
+
 enum {
 	STORED_ID,
 	STORED_MAP_ID,
@@ -39,9 +41,7 @@ static int compare_entries(const void *left, const void *right)
 	const struct entry *a = left;
 	const struct entry *b = right;
 
-	if (a->map_id != b->map_id)
-		return a->map_id < b->map_id ? -1 : 1;
-	return (a->position > b->position) - (a->position < b->position);
+	return COMPARE(a->map_id, b->map_id) ?: COMPARE(a->position, b->position);
 }
 
 static bool check_entry(const struct value *head, struct row row, GError **error)
@@ -130,30 +130,21 @@ void stored_thread_maps_destroy(struct stored_thread_maps *maps)
 	g_free(maps);
 }
 
-static size_t count_before(const struct stored_thread_maps *maps, int64_t map_id)
+/* Signed ids keep their order as unsigned keys. */
+static uint64_t map_key(const void *entry)
 {
-	size_t low = 0;
-
-	for (size_t high = maps->entries->len; low < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (g_array_index(maps->entries, struct entry, middle).map_id < map_id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return leading_key(entry) ^ BIT(63);
 }
 
 void stored_thread_maps_fill(const struct stored_thread_maps *maps, int64_t seq, struct row map,
 			     struct arena *arena)
 {
 	const struct entry *entries = (const struct entry *)maps->entries->data;
-	size_t first = count_before(maps, seq);
-	size_t end = first;
+	size_t end = count_keys_up_to(entries, maps->entries->len, sizeof(*entries), map_key, map_key(&seq));
+	size_t first = end;
 
-	while (end < maps->entries->len && entries[end].map_id == seq)
-		end++;
+	while (first > 0 && entries[first - 1].map_id == seq)
+		first--;
 	row_set_group(map, "entries", end - first, arena);
 	for (size_t i = first; i < end; i++)
 		memcpy(row_group_item(map, "entries", i - first).cells, entries[i].row.cells,

@@ -1,6 +1,8 @@
 #include "sql/totals.h"
 
 #include "formats/util/json_array.h"
+#include "formats/util/slots.h"
+#include "formats/util/sorted.h"
 #include "sql/call_tree.h"
 #include "sql/inserter.h"
 
@@ -38,6 +40,10 @@ struct totals {
 	GArray *first_weights;	    /* struct stack_weight, by stack id */
 	struct interner later_keys; /* event id and stack id */
 	GArray *later_weights;	    /* struct stack_weight, by id in later_keys - 1 */
+
+	/* Samples are added many at once, so that their cache misses overlap. */
+	struct stack_weight waiting[256];
+	size_t waiting_count;
 
 	GThread *thread;
 	/* What the thread leaves. */
@@ -98,24 +104,33 @@ static void subtract_weight(struct weight *sum, struct weight weight)
 
 static struct stack_weight *weight_at(GArray *weights, size_t index)
 {
-	if (index >= weights->len)
-		g_array_set_size(weights, index + 1);
-	return &g_array_index(weights, struct stack_weight, index);
+	return array_slot(weights, struct stack_weight, index);
+}
+
+static void add_waiting(struct totals *totals)
+{
+	for (size_t i = 0; i < totals->waiting_count; i++) {
+		const struct stack_weight *sample = &totals->waiting[i];
+		struct stack_weight *sum = weight_at(totals->first_weights, sample->stack);
+
+		if (sum->event_id && sum->event_id != sample->event_id) {
+			uint32_t key[] = { sample->event_id, sample->stack };
+
+			sum = weight_at(totals->later_weights,
+					interner_add(&totals->later_keys, key, sizeof(key)) - 1);
+		}
+		sum->event_id = sample->event_id;
+		sum->stack = sample->stack;
+		add_weight(&sum->weight, sample->weight);
+	}
+	totals->waiting_count = 0;
 }
 
 static void add_sample(struct totals *totals, uint32_t event_id, uint32_t stack, uint64_t period)
 {
-	struct stack_weight *sum = weight_at(totals->first_weights, stack);
-
-	if (sum->event_id && sum->event_id != event_id) {
-		uint32_t key[] = { event_id, stack };
-
-		sum = weight_at(totals->later_weights,
-				interner_add(&totals->later_keys, key, sizeof(key)) - 1);
-	}
-	sum->event_id = event_id;
-	sum->stack = stack;
-	add_weight(&sum->weight, (struct weight){ 1, period });
+	totals->waiting[totals->waiting_count++] = (struct stack_weight){ event_id, stack, { 1, period } };
+	if (totals->waiting_count == G_N_ELEMENTS(totals->waiting))
+		add_waiting(totals);
 }
 
 void totals_add_record(struct totals *totals, const struct record *record)
@@ -255,9 +270,7 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct key_total *a = left, *b = right;
 
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
-	return (a->event_id > b->event_id) - (a->event_id < b->event_id);
+	return COMPARE(a->key, b->key) ?: COMPARE(a->event_id, b->event_id);
 }
 
 static void *sum(void *argument)
@@ -287,6 +300,7 @@ static void *sum(void *argument)
 
 void totals_start_summing(struct totals *totals, bool threaded)
 {
+	add_waiting(totals);
 	if (threaded)
 		totals->thread = g_thread_new("totals", sum, totals);
 	else

@@ -32,11 +32,6 @@ static bool is_standard_stream(const char *path)
 	return strcmp(path, "-") == 0;
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool stat_input(const char *path, struct stat *status)
 {
 	return (is_standard_stream(path) ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0;
@@ -52,8 +47,8 @@ static bool check_not_input(const struct output *output, const struct stat *targ
 
 	for (size_t i = 0; S_ISREG(target->st_mode) && i < output->options->inputs->len; i++)
 		if (stat_input(g_ptr_array_index(output->options->inputs, i), &input) &&
-		    (same_file(&input, target) ||
-		     (named_as_part && stat(directory, &parent) == 0 && same_file(&input, &parent))))
+		    (is_same_file(&input, target) ||
+		     (named_as_part && stat(directory, &parent) == 0 && is_same_file(&input, &parent))))
 			return fail(error, ERROR_IO, "is also the input");
 	return true;
 }

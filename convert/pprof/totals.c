@@ -2,11 +2,11 @@
 
 #include <stddef.h>
 
+#include "formats/util/sorted.h"
+
 enum {
 	MIN_BATCH_BYTES = 2 << 20,
 	SUMS_PER_ADDEND = 4, /* Batches grow with the sums, so that merging stays linear. */
-	DIGIT_BITS = 11,
-	DIGIT_MASK = (1 << DIGIT_BITS) - 1,
 };
 
 void totals_deinit(struct totals *totals)
@@ -26,50 +26,21 @@ static size_t count_of(const struct buffer *buffer)
 	return buffer->size / sizeof(struct pprof_total);
 }
 
-static uint32_t member_at(const struct pprof_total *total, size_t offset)
+static uint64_t place_of(const void *item)
 {
-	return *(const uint32_t *)((const uint8_t *)total + offset);
+	const struct pprof_total *total = item;
+
+	return (uint64_t)total->stack << 32 | total->label_set;
 }
 
-/* One stable pass of a radix sort. */
-static void sort_by_digit(struct totals *totals, size_t member, unsigned shift)
+static uint64_t series_of(const void *total)
 {
-	const struct pprof_total *from = items_of(&totals->addends);
-	size_t count = count_of(&totals->addends);
-	struct buffer sorted = totals->spare;
-	size_t starts[DIGIT_MASK + 2] = { 0 };
-
-	sorted.size = 0;
-	buffer_extend(&sorted, totals->addends.size);
-	for (size_t i = 0; i < count; i++)
-		starts[(member_at(&from[i], member) >> shift & DIGIT_MASK) + 1]++;
-	for (size_t digit = 1; digit <= DIGIT_MASK; digit++)
-		starts[digit] += starts[digit - 1];
-	for (size_t i = 0; i < count; i++)
-		items_of(&sorted)[starts[member_at(&from[i], member) >> shift & DIGIT_MASK]++] = from[i];
-	totals->spare = totals->addends;
-	totals->addends = sorted;
-}
-
-static void sort_by_member(struct totals *totals, size_t member)
-{
-	const struct pprof_total *addends = items_of(&totals->addends);
-	uint64_t differing_bits = 0;
-
-	for (size_t i = 1; i < count_of(&totals->addends); i++)
-		differing_bits |= member_at(&addends[i], member) ^ member_at(&addends[0], member);
-	for (unsigned shift = 0; differing_bits >> shift; shift += DIGIT_BITS)
-		sort_by_digit(totals, member, shift);
+	return ((const struct pprof_total *)total)->series;
 }
 
 static inline int compare(const struct pprof_total *a, const struct pprof_total *b)
 {
-	uint64_t first = (uint64_t)a->stack << 32 | a->label_set;
-	uint64_t second = (uint64_t)b->stack << 32 | b->label_set;
-
-	if (first != second)
-		return first < second ? -1 : 1;
-	return (a->series > b->series) - (a->series < b->series);
+	return COMPARE(place_of(a), place_of(b)) ?: COMPARE(a->series, b->series);
 }
 
 /* Adds each sorted addend to the sum or addend with its key, if there is one. Gives how many remain. */
@@ -100,9 +71,8 @@ static size_t fold_addends(struct totals *totals)
 
 static void merge_addends(struct totals *totals)
 {
-	sort_by_member(totals, offsetof(struct pprof_total, series));
-	sort_by_member(totals, offsetof(struct pprof_total, label_set));
-	sort_by_member(totals, offsetof(struct pprof_total, stack));
+	sort_by_key(&totals->addends, &totals->spare, sizeof(struct pprof_total), series_of);
+	sort_by_key(&totals->addends, &totals->spare, sizeof(struct pprof_total), place_of);
 
 	size_t new_count = fold_addends(totals);
 	size_t old_count = count_of(&totals->sums);

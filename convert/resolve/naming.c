@@ -1,6 +1,7 @@
 #include "convert/resolve/naming.h"
 
 #include "formats/profile/import.h"
+#include "formats/util/sorted.h"
 #include "formats/util/text.h"
 
 enum {
@@ -73,7 +74,7 @@ static int compare_places(const void *a, const void *b)
 	const struct place *first = a;
 	const struct place *second = b;
 
-	return (first->offset > second->offset) - (first->offset < second->offset);
+	return COMPARE(first->offset, second->offset);
 }
 
 static void look_up_places(struct job *job, struct symbol_source *source)
@@ -166,7 +167,7 @@ static int compare_by_size(const void *a, const void *b)
 	const struct job *first = *(struct job *const *)a;
 	const struct job *second = *(struct job *const *)b;
 
-	return (first->places->len < second->places->len) - (first->places->len > second->places->len);
+	return COMPARE(second->places->len, first->places->len);
 }
 
 static bool run_jobs(const struct naming *naming, GPtrArray *jobs, GError **error)
@@ -226,8 +227,7 @@ static int compare_by_cost(const void *a, const void *b)
 	const struct job *first = *(struct job *const *)a;
 	const struct job *second = *(struct job *const *)b;
 
-	return (first->unnamed_samples < second->unnamed_samples) -
-	       (first->unnamed_samples > second->unnamed_samples);
+	return COMPARE(second->unnamed_samples, first->unnamed_samples);
 }
 
 static void report_unnamed(const struct naming *naming, GPtrArray *jobs)

@@ -6,7 +6,7 @@
 #include "convert/resolve/stored.h"
 #include "formats/perf/codec.h"
 #include "formats/perf/counters.h"
-#include "formats/profile/slots.h"
+#include "formats/util/slots.h"
 
 struct resolver {
 	const struct recording *recording;

@@ -1,6 +1,6 @@
 #include "convert/resolve/stack_batch.h"
 
-#include "formats/profile/slots.h"
+#include "formats/util/slots.h"
 
 G_STATIC_ASSERT(sizeof(struct profile_location) == 2 * sizeof(uint64_t));
 

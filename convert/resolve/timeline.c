@@ -28,28 +28,17 @@ void timeline_set(struct timeline *timeline, int32_t task, struct moment from, u
 	struct change change = { from, value };
 	uint32_t id = interner_add(&timeline->tasks, &task, sizeof(task));
 
+	timeline->recent = (struct timeline_span){ 0 };
 	g_array_set_size(timeline->histories, timeline->tasks.count);
 	buffer_append(&g_array_index(timeline->histories, struct buffer, id - 1), &change, sizeof(change));
 }
 
-uint32_t timeline_get(struct timeline *timeline, int32_t task, struct moment moment)
+/* Moments are wider than the keys of count_keys_up_to(). */
+static size_t count_changes_up_to(const struct change *changes, size_t count, struct moment moment)
 {
-	if (task != timeline->recent_task || !timeline->recent_id) {
-		timeline->recent_task = task;
-		timeline->recent_id = interner_find(&timeline->tasks, &task, sizeof(task));
-		if (!timeline->recent_id)
-			return 0;
-	}
-
-	const struct buffer *history =
-		&g_array_index(timeline->histories, struct buffer, timeline->recent_id - 1);
-	const struct change *changes = (const struct change *)history->data;
 	size_t low = 0;
-	size_t high = history->size / sizeof(*changes) - 1;
 
-	if (!moment_before(moment, changes[high].from))
-		return changes[high].value;
-	while (low < high) {
+	for (size_t high = count; low < high;) {
 		size_t middle = (low + high) / 2;
 
 		if (moment_before(moment, changes[middle].from))
@@ -57,5 +46,31 @@ uint32_t timeline_get(struct timeline *timeline, int32_t task, struct moment mom
 		else
 			low = middle + 1;
 	}
-	return low ? changes[low - 1].value : 0;
+	return low;
+}
+
+static struct timeline_span find_span(const struct timeline *timeline, int32_t task, struct moment moment)
+{
+	static const struct buffer no_history = { 0 };
+	uint32_t id = interner_find(&timeline->tasks, &task, sizeof(task));
+	const struct buffer *history =
+		id ? &g_array_index(timeline->histories, struct buffer, id - 1) : &no_history;
+	const struct change *changes = (const struct change *)history->data;
+	size_t count = history->size / sizeof(*changes);
+	size_t next = count_changes_up_to(changes, count, moment);
+
+	return (struct timeline_span){ .task = task,
+				       .value = next ? changes[next - 1].value : 0,
+				       .from = next ? changes[next - 1].from : (struct moment){ 0 },
+				       .until = next < count ? changes[next].from : MOMENT_END };
+}
+
+uint32_t timeline_get(struct timeline *timeline, int32_t task, struct moment moment)
+{
+	struct timeline_span *recent = &timeline->recent;
+
+	if (task != recent->task || moment_before(moment, recent->from) ||
+	    !moment_before(moment, recent->until))
+		*recent = find_span(timeline, task, moment);
+	return recent->value;
 }

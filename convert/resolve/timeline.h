@@ -3,12 +3,18 @@
 
 #include "convert/resolve/moment.h"
 
+/* The time between two changes of one task. */
+struct timeline_span {
+	int32_t task;
+	uint32_t value;
+	struct moment from;
+	struct moment until; /* exclusive */
+};
+
 struct timeline {
-	struct interner tasks; /* int32_t */
-	GArray *histories;     /* struct buffer of changes, by task id - 1 */
-	/* Consecutive samples mostly ask about the same task. */
-	int32_t recent_task;
-	uint32_t recent_id;
+	struct interner tasks;	     /* int32_t */
+	GArray *histories;	     /* struct buffer of changes, by task id - 1 */
+	struct timeline_span recent; /* Consecutive samples mostly get the same answer. */
 };
 
 void timeline_init(struct timeline *timeline);

@@ -1,5 +1,7 @@
 #include "convert/stages/lineage.h"
 
+#include "formats/util/sorted.h"
+
 struct fork {
 	uint64_t time;
 	int32_t pid;
@@ -85,7 +87,7 @@ static int compare_forks(const void *left, const void *right)
 	const struct fork *a = left;
 	const struct fork *b = right;
 
-	return (a->time > b->time) - (a->time < b->time);
+	return COMPARE(a->time, b->time);
 }
 
 void lineage_finish(struct lineage *lineage)

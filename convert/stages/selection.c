@@ -96,7 +96,7 @@ static bool keeps_sample(const struct selection *selection, const struct record 
 
 static bool holds(const struct interner *set, uint64_t number)
 {
-	return interner_find(set, &number, sizeof(number)) != 0;
+	return interner_find_number(set, number) != 0;
 }
 
 static bool holds_path(const struct selection *selection, struct row row)

@@ -1,5 +1,7 @@
 #include "convert/stages/stat_selection.h"
 
+#include "formats/util/sorted.h"
+
 struct round {
 	uint64_t seq;
 	uint64_t time;
@@ -93,19 +95,10 @@ void stat_selection_trim_map(struct stat_selection *selection, const struct reco
 static uint64_t time_of(const struct stat_selection *selection, uint64_t seq)
 {
 	const struct round *rounds = (const struct round *)selection->rounds->data;
-	size_t low = 0;
+	size_t count = selection->rounds->len;
 
-	if (selection->rounds->len == 0)
-		return 0;
-	for (size_t high = selection->rounds->len - 1; low < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (rounds[middle].seq < seq)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return rounds[low].time;
+	return count ? rounds[count_keys_up_to(rounds, count - 1, sizeof(*rounds), leading_key, seq - 1)].time
+		     : 0;
 }
 
 bool stat_selection_keeps(const struct stat_selection *selection, const struct record *record, struct row row)

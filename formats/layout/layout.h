@@ -147,6 +147,21 @@ static inline struct value value_of_bytes(struct span bytes)
 	return (struct value){ .present = true, .bytes = bytes };
 }
 
+/* For code that runs per sample: assigning one of the above stalls on copying it from the stack. */
+static inline void cell_set_number(struct value *cell, uint64_t number)
+{
+	cell->present = true;
+	cell->has_previous = false;
+	cell->number = number;
+}
+
+static inline void cell_set_bytes(struct value *cell, struct span bytes)
+{
+	cell->present = true;
+	cell->bytes = bytes;
+	cell->original = (struct span){ 0 };
+}
+
 /* The number of a field, or -1. */
 int layout_find(const struct layout *layout, const char *name);
 

@@ -1,15 +1,16 @@
 #include "formats/perf/codec.h"
 
+#include "formats/util/slots.h"
+
 /* Everything that a record's plan depends on. */
 struct plan_key {
 	uint32_t type;
 	uint32_t event_number; /* index + 1, or 0 */
-	uint16_t misc;
-	uint16_t has_payload;
+	uint32_t misc;
+	uint32_t has_payload;
 };
 
 struct prepared {
-	struct plan_key key;
 	struct plan *plan;
 	struct row row;
 };
@@ -18,7 +19,7 @@ struct codec {
 	const struct recording *recording;
 	struct interner keys;
 	GPtrArray *prepared; /* by key id - 1 */
-	struct prepared *latest;
+	GArray *for_samples; /* struct prepared *, by event index, to spare the hashing */
 	struct arena cells;
 	struct arena scratch;
 	struct buffer encoded;
@@ -39,6 +40,7 @@ struct codec *codec_create(const struct recording *recording)
 	codec->recording = recording;
 	interner_init(&codec->keys, sizeof(struct plan_key));
 	codec->prepared = g_ptr_array_new_with_free_func(prepared_destroy);
+	codec->for_samples = g_array_new(false, true, sizeof(struct prepared *));
 	return codec;
 }
 
@@ -48,6 +50,7 @@ void codec_destroy(struct codec *codec)
 		return;
 	interner_deinit(&codec->keys);
 	g_ptr_array_unref(codec->prepared);
+	g_array_unref(codec->for_samples);
 	arena_deinit(&codec->cells);
 	arena_deinit(&codec->scratch);
 	buffer_deinit(&codec->encoded);
@@ -75,12 +78,12 @@ static struct prepared *prepare(struct codec *codec, struct plan_key key, const 
 		{ 0 },
 	};
 
-	*prepared = (struct prepared){ key, plan_create(layout, variables, codec->recording->big_endian),
+	*prepared = (struct prepared){ plan_create(layout, variables, codec->recording->big_endian),
 				       row_create(layout, &codec->cells) };
 	return prepared;
 }
 
-static struct prepared *prepared_for(struct codec *codec, const struct record *record)
+static struct prepared *find_or_prepare(struct codec *codec, const struct record *record)
 {
 	struct plan_key key = {
 		.type = record->type,
@@ -90,18 +93,22 @@ static struct prepared *prepared_for(struct codec *codec, const struct record *r
 				: record->misc & (MISC_MMAP_BUILD_ID | MISC_BUILD_ID_SIZE),
 		.has_payload = record->has_payload,
 	};
-	struct prepared *latest = codec->latest;
-
-	if (latest && latest->key.type == key.type && latest->key.event_number == key.event_number &&
-	    latest->key.misc == key.misc && latest->key.has_payload == key.has_payload)
-		return latest;
 
 	uint32_t id = interner_add(&codec->keys, &key, sizeof(key));
 
 	if (id > codec->prepared->len)
 		g_ptr_array_add(codec->prepared, prepare(codec, key, record->event));
-	codec->latest = g_ptr_array_index(codec->prepared, id - 1);
-	return codec->latest;
+	return g_ptr_array_index(codec->prepared, id - 1);
+}
+
+static inline struct prepared *prepared_for(struct codec *codec, const struct record *record)
+{
+	if (record->type != RECORD_SAMPLE)
+		return find_or_prepare(codec, record);
+
+	struct prepared **slot = array_slot(codec->for_samples, struct prepared *, record->event->index);
+
+	return *slot ?: (*slot = find_or_prepare(codec, record));
 }
 
 const struct plan *codec_sample_plan(struct codec *codec, const struct event *event)

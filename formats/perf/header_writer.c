@@ -2,6 +2,7 @@
 
 #include "formats/perf/event_desc.h"
 #include "formats/perf/framing.h"
+#include "formats/util/sorted.h"
 
 struct pending {
 	uint64_t seq;
@@ -23,7 +24,7 @@ static int compare_pending(const void *left, const void *right)
 	const struct pending *a = left;
 	const struct pending *b = right;
 
-	return (a->seq > b->seq) - (a->seq < b->seq);
+	return COMPARE(a->seq, b->seq);
 }
 
 /* An event or feature that never was in a pipe has no seq, and follows the events before it. */

@@ -82,8 +82,8 @@ static uint64_t find_id(const struct recording *recording, const struct event *f
 		return 0;
 	if (record->type == RECORD_SAMPLE) {
 		if (!(type & SAMPLE_IDENTIFIER))
-			skipped = __builtin_popcountll(type &
-						       (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
+			skipped = !!(type & SAMPLE_IP) + !!(type & SAMPLE_TID) + !!(type & SAMPLE_TIME) +
+				  !!(type & SAMPLE_ADDR);
 		return skipped < words ? load_uint(record->body.data + 8 * skipped, 8, recording->big_endian)
 				       : 0;
 	}

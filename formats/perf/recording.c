@@ -212,7 +212,7 @@ const struct event *recording_event_of_id(const struct recording *recording, uin
 	if (recording->events->len == 1 || (id == 0 && recording->events->len > 0))
 		return recording_event(recording, 0);
 
-	uint32_t known = interner_find(&recording->sample_ids, &id, sizeof(id));
+	uint32_t known = interner_find_number(&recording->sample_ids, id);
 
 	return known ? g_ptr_array_index(recording->events_by_sample_id, known - 1) : NULL;
 }

@@ -172,8 +172,7 @@ static bool rebuild_from_index(struct survey *survey, struct map *map, GError **
 		if (record.type != RECORD_COMM || !codec_decode(survey->codec, &record, &comm, NULL))
 			continue;
 
-		uint64_t tid = row_number(comm, "tid");
-		uint32_t found = interner_find(&survey->indexed_tids, &tid, sizeof(tid));
+		uint32_t found = interner_find_number(&survey->indexed_tids, row_number(comm, "tid"));
 		g_autofree char *name = row_dup_original_text(comm, "comm");
 
 		if (found && !entry_at(map, found - 1)[TID_BYTES])

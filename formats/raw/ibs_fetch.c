@@ -88,18 +88,18 @@ static bool read_words(const void *private, struct span payload, struct value *w
 
 	if (count < FIXED_REGISTER_COUNT)
 		return false;
-	words[CAPS] = value_of_number(ibs_payload_capabilities(payload));
+	cell_set_number(&words[CAPS], ibs_payload_capabilities(payload));
 	for (size_t i = 0; i < FIXED_REGISTER_COUNT; i++)
-		words[FETCH_CTL + i] = value_of_number(ibs_register(payload, i));
+		cell_set_number(&words[FETCH_CTL + i], ibs_register(payload, i));
 
 	uint32_t caps = words[CAPS].number | processor->capabilities;
 	uint64_t control = words[FETCH_CTL].number;
 
 	/* Old kernels appended the op PMU's optional registers instead. */
 	if (caps & IBS_FETCHCTLEXTD && count == FIXED_REGISTER_COUNT + 1)
-		words[EXTD_CTL] = value_of_number(ibs_register(payload, FIXED_REGISTER_COUNT));
+		cell_set_number(&words[EXTD_CTL], ibs_register(payload, FIXED_REGISTER_COUNT));
 	words[FETCH_PHYSADDR].present = register_bit(control, CTL_PHYSADDR_VALID);
-	words[WORD_DERIVED] = value_of_number(derive(processor, caps, control));
+	cell_set_number(&words[WORD_DERIVED], derive(processor, caps, control));
 	return register_bit(control, CTL_ENABLED) && register_bit(control, CTL_VALID);
 }
 

@@ -184,27 +184,28 @@ static bool read_words(const void *private, struct span payload, struct value *w
 
 	if (count < FIXED_REGISTER_COUNT)
 		return false;
-	words[CAPS] = value_of_number(ibs_payload_capabilities(payload));
+	cell_set_number(&words[CAPS], ibs_payload_capabilities(payload));
 
 	uint32_t caps = words[CAPS].number | processor->capabilities;
 
 	for (; next < FIXED_REGISTER_COUNT; next++)
-		words[OP_CTL + next] = value_of_number(ibs_register(payload, next));
+		cell_set_number(&words[OP_CTL + next], ibs_register(payload, next));
 	if (caps & IBS_BRNTRGT && next < count)
-		words[BRANCH_TARGET] = value_of_number(ibs_register(payload, next++));
+		cell_set_number(&words[BRANCH_TARGET], ibs_register(payload, next++));
 	if (caps & IBS_OPDATA4 && next < count)
-		words[OP_DATA4] = value_of_number(ibs_register(payload, next));
+		cell_set_number(&words[OP_DATA4], ibs_register(payload, next));
 	drop_invalid_addresses(caps, words);
 
 	uint64_t control = words[OP_CTL].number;
 	uint64_t period = register_bits(control, 26, 20) << 20 | register_bits(control, 15, 0) << 4;
 
-	words[WORD_DERIVED] = value_of_number(
-		bit_if(caps & IBS_ZEN4, HAS_ZEN4) | bit_if(caps & IBS_OPLDLAT, HAS_LDLAT) |
-		bit_if(caps & IBS_STRMST_RMTSOCKET, HAS_STREAMING) |
-		bit_if(register_bit(words[OP_DATA].number, DATA_BRANCH_RETIRED), HAS_BRANCH) |
-		derive_source(caps & IBS_ZEN4, words[OP_DATA2].number) |
-		derive_access(processor, caps, words[OP_DATA3].number) | period << DERIVED_PERIOD);
+	cell_set_number(&words[WORD_DERIVED],
+			bit_if(caps & IBS_ZEN4, HAS_ZEN4) | bit_if(caps & IBS_OPLDLAT, HAS_LDLAT) |
+				bit_if(caps & IBS_STRMST_RMTSOCKET, HAS_STREAMING) |
+				bit_if(register_bit(words[OP_DATA].number, DATA_BRANCH_RETIRED), HAS_BRANCH) |
+				derive_source(caps & IBS_ZEN4, words[OP_DATA2].number) |
+				derive_access(processor, caps, words[OP_DATA3].number) |
+				period << DERIVED_PERIOD);
 	return register_bit(control, CTL_ENABLED) && register_bit(control, CTL_VALID);
 }
 

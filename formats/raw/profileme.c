@@ -219,11 +219,11 @@ static bool read_words(G_GNUC_UNUSED const void *private, struct span payload, s
 	/* The first draft had a reserved word here. Later versions only append. */
 	if (version == 1 && payload.size == DRAFT_PAYLOAD_BYTES && load_uint(next, 4, false) == 0)
 		next += 4;
-	words[PAYLOAD_VERSION] = value_of_number(version);
+	cell_set_number(&words[PAYLOAD_VERSION], version);
 	for (size_t word = PMPC; word <= PCTR_CTL; word++, next += 8)
-		words[word] = value_of_number(load_uint(next, 8, false));
-	words[WORD_DERIVED] =
-		value_of_number(derive(words[PMPC].number, words[I_STAT].number, words[PCTR_CTL].number));
+		cell_set_number(&words[word], load_uint(next, 8, false));
+	cell_set_number(&words[WORD_DERIVED],
+			derive(words[PMPC].number, words[I_STAT].number, words[PCTR_CTL].number));
 	return version >= 1;
 }
 

@@ -2,7 +2,10 @@
 
 #include "formats/perf/features.h"
 #include "formats/perf/sample.h"
+#include "formats/raw/syscall_halves.h"
 #include "formats/raw/syscall_names.h"
+#include "formats/util/slots.h"
+#include "formats/util/sorted.h"
 
 /* The tracepoints that give halves of calls. A table that ends in _ is followed by the call's name. */
 static const struct half_source {
@@ -24,38 +27,69 @@ struct role {
 	const char *name; /* NULL for raw_syscalls */
 };
 
+/* The tid of a half if nothing can be said of its other half. */
 #define UNPAIRABLE UINT32_MAX
-
-/* There is one for each sample, so it is kept to 32 bytes. */
-struct half {
-	uint64_t seq : 63;
-	uint64_t is_exit : 1;
-	uint64_t time;
-	uint32_t tid; /* UNPAIRABLE if nothing can be said of its other half */
-	int32_t number;
-	union {
-		int64_t ret;	      /* of an exit */
-		size_t exit_plus_one; /* of an entry: the index of its exit, or 0 for none */
-	};
-};
 
 /* Samples were lost at some time strictly between these. */
 struct loss {
-	uint64_t after;
 	uint64_t before;
+	uint64_t after;
+};
+
+/* An item for each thread or CPU. Samples come in runs from one. */
+struct by_task {
+	struct interner tasks;
+	GArray *items; /* by id in `tasks`; zero at first */
+	uint32_t recent_task;
+	uint32_t recent_id;
 };
 
 struct syscalls {
 	const struct raw_decoders *decoders;
 	char *arch;
 	struct role *roles; /* by decoder */
-	GArray *halves;
+	GHashTable *names;  /* by number; NULL for one that has none */
+	struct halves halves;
 	GArray *losses;
-	GHashTable *halves_so_far_by_cpu; /* how many there were after that CPU's latest */
+	struct by_task latest_times; /* uint64_t, by CPU */
 	bool follows_loss;
 	uint32_t loss_cpu;
-	GHashTable *names; /* by number; NULL for one that has none */
+
+	struct by_task entries; /* struct half, by tid: the one that awaits its exit, or a seq of 0 */
+	struct buffer calls;	/* struct syscall: paired, and waiting to be given */
+	size_t given_bytes;
+	struct buffer spare;
+	uint64_t doubtful_count;
+	uint64_t unpairable_count;
 };
+
+static void by_task_init(struct by_task *table, size_t item_size)
+{
+	interner_init(&table->tasks, sizeof(uint32_t));
+	table->items = g_array_new(false, true, item_size);
+}
+
+static void by_task_deinit(struct by_task *table)
+{
+	interner_deinit(&table->tasks);
+	g_array_unref(table->items);
+}
+
+static size_t by_task_index(struct by_task *table, uint32_t task)
+{
+	if (task != table->recent_task || !table->recent_id) {
+		table->recent_task = task;
+		table->recent_id = interner_add(&table->tasks, &task, sizeof(task));
+		array_reaching(table->items, table->recent_id);
+	}
+	return table->recent_id;
+}
+
+#define by_task_item(table, type, task) \
+	({ \
+		size_t index = by_task_index(table, task); \
+		&g_array_index((table)->items, type, index); \
+	})
 
 static int integer_column(const struct layout *layout, const char *name)
 {
@@ -97,9 +131,10 @@ struct syscalls *syscalls_create(const struct recording *recording, const struct
 	syscalls->decoders = decoders;
 	syscalls->arch = feature_dup_text(recording, FEATURE_ARCH);
 	syscalls->roles = g_new(struct role, count);
-	syscalls->halves = g_array_new(false, false, sizeof(struct half));
+	by_task_init(&syscalls->latest_times, sizeof(uint64_t));
+	by_task_init(&syscalls->entries, sizeof(struct half));
 	syscalls->losses = g_array_new(false, false, sizeof(struct loss));
-	syscalls->halves_so_far_by_cpu = g_hash_table_new(NULL, NULL);
+
 	syscalls->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	for (size_t i = 0; i < count; i++) {
 		struct role role = syscalls->roles[i] = role_of(raw_decoders_at(decoders, i)->layout);
@@ -119,16 +154,14 @@ void syscalls_destroy(struct syscalls *syscalls)
 		return;
 	g_free(syscalls->arch);
 	g_free(syscalls->roles);
-	g_array_unref(syscalls->halves);
+	halves_deinit(&syscalls->halves);
 	g_array_unref(syscalls->losses);
-	g_hash_table_unref(syscalls->halves_so_far_by_cpu);
+	by_task_deinit(&syscalls->latest_times);
+	by_task_deinit(&syscalls->entries);
+	buffer_deinit(&syscalls->calls);
+	buffer_deinit(&syscalls->spare);
 	g_hash_table_unref(syscalls->names);
 	g_free(syscalls);
-}
-
-static struct half *half_at(const struct syscalls *syscalls, size_t index)
-{
-	return &g_array_index(syscalls->halves, struct half, index);
 }
 
 static struct loss *loss_at(const struct syscalls *syscalls, size_t index)
@@ -157,14 +190,14 @@ static uint32_t pairing_tid(const struct event *event, struct row sample)
 	return tid && is_complete && sample.cells[CELL_TIME].present ? tid : UNPAIRABLE;
 }
 
-void syscalls_add_sample(struct syscalls *syscalls, const struct record *record, struct row sample,
-			 const struct value *payload)
+bool syscalls_add_sample(struct syscalls *syscalls, const struct record *record, struct row sample,
+			 const struct value *payload, GError **error)
 {
 	const struct event *event = record->event;
 	const struct role *role = &syscalls->roles[raw_decoder_of(syscalls->decoders, event)->index];
 
 	if (!role->used)
-		return;
+		return true;
 
 	uint32_t cpu = cell_number_or(&sample.cells[CELL_CPU], UINT32_MAX);
 	struct half half = {
@@ -186,18 +219,16 @@ void syscalls_add_sample(struct syscalls *syscalls, const struct record *record,
 	syscalls->follows_loss = false;
 	if (!half.is_exit)
 		note_name(syscalls, half.number, role->name);
-	g_array_append_val(syscalls->halves, half);
-	g_hash_table_insert(syscalls->halves_so_far_by_cpu, GUINT_TO_POINTER(cpu),
-			    GUINT_TO_POINTER(syscalls->halves->len));
+	syscalls->unpairable_count += half.tid == UNPAIRABLE;
+	*by_task_item(&syscalls->latest_times, uint64_t, cpu) = half.time;
+	return halves_add(&syscalls->halves, &half, error);
 }
 
 void syscalls_add_loss(struct syscalls *syscalls, struct row lost)
 {
 	uint32_t cpu = cell_number_or(row_trailer(lost, TRAILER_CPU), UINT32_MAX);
-	size_t so_far =
-		GPOINTER_TO_UINT(g_hash_table_lookup(syscalls->halves_so_far_by_cpu, GUINT_TO_POINTER(cpu)));
 	struct loss loss = {
-		.after = so_far ? half_at(syscalls, so_far - 1)->time : 0,
+		.after = *by_task_item(&syscalls->latest_times, uint64_t, cpu),
 		.before = cell_number_or(row_trailer(lost, TRAILER_TIME), UINT64_MAX),
 	};
 
@@ -206,14 +237,9 @@ void syscalls_add_loss(struct syscalls *syscalls, struct row lost)
 	syscalls->loss_cpu = cpu;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_losses(const void *a, const void *b)
 {
-	return compare_numbers(((const struct loss *)a)->before, ((const struct loss *)b)->before);
+	return COMPARE(leading_key(a), leading_key(b));
 }
 
 /* Sorts them by their end, and gives each the earliest start of itself and all later ones. */
@@ -228,85 +254,77 @@ static void index_losses(struct syscalls *syscalls)
 /* On any CPU, since the thread may have been there meanwhile. */
 static bool lost_between(const struct syscalls *syscalls, uint64_t start, uint64_t end)
 {
-	size_t low = 0, high = syscalls->losses->len;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (loss_at(syscalls, middle)->before > start)
-			high = middle;
-		else
-			low = middle + 1;
-	}
+	size_t low = count_keys_up_to(syscalls->losses->data, syscalls->losses->len, sizeof(struct loss),
+				      leading_key, start);
 	return low < syscalls->losses->len && loss_at(syscalls, low)->after < end;
-}
-
-static int compare_by_thread_and_time(const void *a, const void *b, void *syscalls)
-{
-	const struct half *first = half_at(syscalls, *(const uint32_t *)a);
-	const struct half *second = half_at(syscalls, *(const uint32_t *)b);
-
-	return first->tid != second->tid ? compare_numbers(first->tid, second->tid)
-					 : compare_numbers(first->time, second->time);
 }
 
 static bool halves_match(const struct syscalls *syscalls, const struct half *entry, const struct half *exit)
 {
-	if (entry->is_exit || !exit->is_exit || entry->tid != exit->tid || entry->tid == UNPAIRABLE)
+	if (!exit->is_exit || entry->tid == UNPAIRABLE)
 		return false;
 	/* rt_sigreturn restores the registers, and with them loses its own number. */
 	return entry->number == exit->number ||
 	       (exit->number == -1 && g_strcmp0(syscalls_name(syscalls, entry->number), "rt_sigreturn") == 0);
 }
 
-void syscalls_pair(struct syscalls *syscalls, struct diagnostics *diagnostics)
+/* `next` is what the thread did after the entry, or NULL. */
+static void add_call(struct syscalls *syscalls, const struct half *entry, const struct half *next)
 {
-	size_t count = syscalls->halves->len;
-	g_autoptr(GArray) order = g_array_sized_new(false, false, sizeof(uint32_t), count);
-	uint64_t doubtful = 0, unpairable = 0;
+	bool matches = next && halves_match(syscalls, entry, next);
+	bool has_exit = matches && !lost_between(syscalls, entry->time, next->time);
 
-	for (uint32_t i = 0; i < count; i++) {
-		g_array_append_val(order, i);
-		unpairable += half_at(syscalls, i)->tid == UNPAIRABLE;
-	}
-	/* The sort is stable, so file order settles equal times. */
-	g_array_sort_with_data(order, compare_by_thread_and_time, syscalls);
-	index_losses(syscalls);
-	for (size_t i = 1; i < count; i++) {
-		struct half *entry = half_at(syscalls, g_array_index(order, uint32_t, i - 1));
-		size_t exit = g_array_index(order, uint32_t, i);
-
-		if (!halves_match(syscalls, entry, half_at(syscalls, exit)))
-			continue;
-		if (lost_between(syscalls, entry->time, half_at(syscalls, exit)->time))
-			doubtful++;
-		else
-			entry->exit_plus_one = exit + 1;
-	}
-	diagnostics_add(diagnostics, "syscalls_unpaired", doubtful,
-			"system calls have no duration, since records were lost while they ran");
-	diagnostics_add(diagnostics, "syscalls_unpaired", unpairable,
-			"system call samples were not paired: that takes a period of 1, times and threads");
+	syscalls->doubtful_count += matches && !has_exit;
+	*(struct syscall *)buffer_extend(&syscalls->calls, sizeof(struct syscall)) = (struct syscall){
+		.enter_seq = entry->seq,
+		.number = entry->number,
+		.has_exit = has_exit,
+		.exit_seq = has_exit ? next->seq : 0,
+		.ret = has_exit ? next->ret : 0,
+	};
 }
 
-bool syscalls_next(const struct syscalls *syscalls, size_t *position, struct syscall *call)
+static bool pair_more(struct syscalls *syscalls, GError **error)
 {
-	while (*position < syscalls->halves->len) {
-		const struct half *entry = half_at(syscalls, (*position)++);
+	const GArray *entries = syscalls->entries.items;
+	const struct half *halves;
+	size_t count;
 
-		if (entry->is_exit)
-			continue;
-		*call = (struct syscall){ .enter_seq = entry->seq, .number = entry->number };
-		if (entry->exit_plus_one) {
-			const struct half *exit = half_at(syscalls, entry->exit_plus_one - 1);
+	if (syscalls->halves.next_chunk == 0)
+		index_losses(syscalls);
+	if (!halves_next(&syscalls->halves, &halves, &count, error))
+		return false;
+	syscalls->calls.size = syscalls->given_bytes = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct half *entry = by_task_item(&syscalls->entries, struct half, halves[i].tid);
 
-			call->has_exit = true;
-			call->exit_seq = exit->seq;
-			call->ret = exit->ret;
-		}
-		return true;
+		if (entry->seq)
+			add_call(syscalls, entry, &halves[i]);
+		*entry = halves[i].is_exit ? (struct half){ 0 } : halves[i];
 	}
-	return false;
+	for (size_t i = 0; halves_are_done(&syscalls->halves) && i < entries->len; i++)
+		if (g_array_index(entries, struct half, i).seq)
+			add_call(syscalls, &g_array_index(entries, struct half, i), NULL);
+	sort_by_key(&syscalls->calls, &syscalls->spare, sizeof(struct syscall), leading_key);
+	return true;
+}
+
+bool syscalls_next(struct syscalls *syscalls, struct syscall *call, GError **error)
+{
+	while (syscalls->given_bytes == syscalls->calls.size)
+		if (halves_are_done(&syscalls->halves) || !pair_more(syscalls, error))
+			return false;
+	memcpy(call, syscalls->calls.data + syscalls->given_bytes, sizeof(*call));
+	syscalls->given_bytes += sizeof(*call);
+	return true;
+}
+
+void syscalls_report(const struct syscalls *syscalls, struct diagnostics *diagnostics)
+{
+	diagnostics_add(diagnostics, "syscalls_unpaired", syscalls->doubtful_count,
+			"system calls have no duration, since records were lost while they ran");
+	diagnostics_add(diagnostics, "syscalls_unpaired", syscalls->unpairable_count,
+			"system call samples were not paired: that takes a period of 1, times and threads");
 }
 
 const char *syscalls_name(const struct syscalls *syscalls, int32_t number)

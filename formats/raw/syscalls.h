@@ -23,15 +23,18 @@ typedef struct syscalls Syscalls;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syscalls, syscalls_destroy)
 
 /* Give it, in file order, every decoded payload and every LOST record. It ignores other kinds of payload. */
-void syscalls_add_sample(struct syscalls *syscalls, const struct record *record, struct row sample,
-			 const struct value *payload);
+bool syscalls_add_sample(struct syscalls *syscalls, const struct record *record, struct row sample,
+			 const struct value *payload, GError **error);
 void syscalls_add_loss(struct syscalls *syscalls, struct row lost);
 
-/* Call it once, after the last addition. */
-void syscalls_pair(struct syscalls *syscalls, struct diagnostics *diagnostics);
+/*
+ * After the last addition: gives the calls, mostly in order of enter_seq. False at the end, or on failure:
+ * `error` must not be NULL, and tells which.
+ */
+bool syscalls_next(struct syscalls *syscalls, struct syscall *call, GError **error);
 
-/* Gives the calls in order of enter_seq. `position` starts at 0. */
-bool syscalls_next(const struct syscalls *syscalls, size_t *position, struct syscall *call);
+/* After that: sums up the calls that could not be paired. */
+void syscalls_report(const struct syscalls *syscalls, struct diagnostics *diagnostics);
 
 /* The name of the number of one of the calls, or NULL. */
 const char *syscalls_name(const struct syscalls *syscalls, int32_t number);

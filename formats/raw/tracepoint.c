@@ -54,8 +54,8 @@ static bool decode(const struct raw_decoder *decoder, struct span payload, struc
 		struct span bytes;
 
 		if (field->form == FORM_INTEGER) {
-			cells[i] = value_of_number(
-				load_integer(field, payload.data + field->offset, tracepoint->big_endian));
+			cell_set_number(&cells[i], load_integer(field, payload.data + field->offset,
+								tracepoint->big_endian));
 			continue;
 		}
 		if (!locate(field, payload, tracepoint->big_endian, &bytes) || bytes.size > unclaimed) {
@@ -68,7 +68,7 @@ static bool decode(const struct raw_decoder *decoder, struct span payload, struc
 		else if (field->form == FORM_ARRAY)
 			bytes = json_array_of(bytes, field->width, tracepoint->big_endian, field->is_signed,
 					      arena);
-		cells[i] = value_of_bytes(bytes);
+		cell_set_bytes(&cells[i], bytes);
 	}
 	return true;
 }

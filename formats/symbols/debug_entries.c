@@ -299,7 +299,8 @@ static struct reference reference_into(struct debug_file *file, uint64_t offset)
 		g_array_append_val(offsets, extent.end_offset);
 	}
 
-	size_t position = count_keys_up_to(offsets->data, offsets->len, sizeof(uint64_t), offset) - 1;
+	size_t position =
+		count_keys_up_to(offsets->data, offsets->len, sizeof(uint64_t), leading_key, offset) - 1;
 
 	return (struct reference){ debug_file_unit_at(file, g_array_index(offsets, uint64_t, position)),
 				   offset };

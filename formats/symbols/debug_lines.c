@@ -237,7 +237,7 @@ const struct line_row *line_table_find(const struct line_table *table, uint64_t 
 
 	struct row_range range = ((const struct row_range *)table->sequence_rows.data)[sequence->value];
 	const struct line_row *rows = (const struct line_row *)table->rows.data + range.first;
-	size_t count = count_keys_up_to(rows, range.count, sizeof(*rows), address);
+	size_t count = count_keys_up_to(rows, range.count, sizeof(*rows), leading_key, address);
 
 	return count ? &rows[count - 1] : NULL;
 }

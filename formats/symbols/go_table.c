@@ -136,7 +136,7 @@ static void decode_steps(const struct go_table *table, uint64_t offset, struct b
 static int32_t value_at(const struct buffer *steps, uint64_t pc_offset)
 {
 	size_t count = count_keys_up_to(steps->data, steps->size / sizeof(struct step), sizeof(struct step),
-					pc_offset);
+					leading_key, pc_offset);
 
 	return count ? ((const struct step *)steps->data)[count - 1].value : NONE;
 }
@@ -182,24 +182,33 @@ static uint64_t ftab_word(const struct go_table *table, size_t position)
 	return load_uint(table->ftab.data + 4 * position, 4, table->layout.big_endian);
 }
 
+static uint64_t big_endian_entry(const void *pair)
+{
+	return load_uint(pair, 4, true);
+}
+
+static uint64_t little_endian_entry(const void *pair)
+{
+	return load_uint(pair, 4, false);
+}
+
 static bool move_to_function(struct go_table *table, uint64_t text_offset)
 {
 	struct go_function *function = &table->function;
-	size_t low = 0;
-	size_t high = table->ftab.size / 8;
+	size_t count = table->ftab.size / 8;
 
 	if (text_offset >= function->entry && text_offset < function->end)
 		return true;
-	if (text_offset < ftab_word(table, 0) || text_offset >= ftab_word(table, 2 * high))
-		return false;
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
 
-		*(ftab_word(table, 2 * middle) <= text_offset ? &low : &high) = middle;
-	}
-	function->entry = ftab_word(table, 2 * low);
-	function->end = ftab_word(table, 2 * high);
-	read_function(table, ftab_word(table, 2 * low + 1));
+	size_t next = count_keys_up_to(table->ftab.data, count, 8,
+				       table->layout.big_endian ? big_endian_entry : little_endian_entry,
+				       text_offset);
+
+	if (next == 0 || text_offset >= ftab_word(table, 2 * next))
+		return false;
+	function->entry = ftab_word(table, 2 * next - 2);
+	function->end = ftab_word(table, 2 * next);
+	read_function(table, ftab_word(table, 2 * next - 1));
 	return true;
 }
 

@@ -187,7 +187,7 @@ static const struct symbol_table *module_in(const struct kallsyms *kallsyms, con
 
 	const struct range *ranges = range_index_items(&table->ranges);
 	size_t count = range_index_count(&table->ranges);
-	size_t below = count_keys_up_to(ranges, count, sizeof(*ranges), map_start - 1);
+	size_t below = count_keys_up_to(ranges, count, sizeof(*ranges), leading_key, map_start - 1);
 
 	/* Its data may lie below its code, but far away. */
 	if (below && map_start - ranges[below - 1].start < MAX_MODULE_PREAMBLE_BYTES)

@@ -1,7 +1,7 @@
 /* Finds which of many ranges, which may nest or overlap, hold an address. */
 #pragma once
 
-#include "formats/util/bytes.h"
+#include "formats/util/sorted.h"
 
 struct range {
 	uint64_t start;
@@ -51,18 +51,3 @@ static inline void range_index_finish(struct range_index *index)
 const struct range *range_index_find(const struct range_index *index, uint64_t address);
 /* Of the ranges that hold `address`, the one with the highest value, or NULL. */
 const struct range *range_index_find_highest(const struct range_index *index, uint64_t address);
-
-/* How many of `count` sorted items, which each begin with a uint64_t key, have a key of at most `key`. */
-static inline size_t count_keys_up_to(const void *items, size_t count, size_t item_size, uint64_t key)
-{
-	size_t low = 0;
-
-	while (count > 0) {
-		size_t half = count / 2;
-		bool is_within = *(const uint64_t *)((const char *)items + (low + half) * item_size) <= key;
-
-		low = is_within ? low + count - half : low;
-		count = half;
-	}
-	return low;
-}

@@ -5,6 +5,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "formats/util/input_file.h"
+
 enum {
 	CHUNK_BYTES = 16 << 10,
 	INFLATE_STEP_BYTES = 64 << 10,
@@ -75,15 +77,7 @@ uint64_t section_size(const struct section *section)
 
 static bool read_stored(const struct section *section, uint64_t offset, uint8_t *to, size_t size)
 {
-	for (size_t done = 0; done < size;) {
-		ssize_t count = TEMP_FAILURE_RETRY(pread(section->extent.fd, to + done, size - done,
-							 section->extent.file_offset + offset + done));
-
-		if (count <= 0)
-			return false;
-		done += count;
-	}
-	return true;
+	return read_exactly(section->extent.fd, section->extent.file_offset + offset, to, size, NULL);
 }
 
 static bool read_chunks(struct section *section, uint64_t offset, uint64_t end)

@@ -37,11 +37,6 @@ static bool is_after_recording(const struct symbol_locator *locator, struct time
 	return time.tv_sec != written.tv_sec ? time.tv_sec > written.tv_sec : time.tv_nsec > written.tv_nsec;
 }
 
-static bool is_same_inode(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool has_other_generation(const struct binary_identity *binary, const struct elf_file *file)
 {
 	/* The request is declared for a long, but file systems store an int. */
@@ -74,7 +69,7 @@ static bool has_changed(const struct symbol_locator *locator, const struct elf_f
 
 	g_autoptr(ElfFile) cached = search_cache(locator, file->build_id, "elf");
 
-	return !cached || !is_same_inode(status, &cached->input->status);
+	return !cached || !is_same_file(status, &cached->input->status);
 }
 
 bool trust_file_in_place(const struct symbol_locator *locator, const struct binary_identity *binary,
@@ -115,7 +110,7 @@ bool trust_jit_map(const struct symbol_locator *locator, const char *path, const
 
 	if (!locator->facts.hostname || !trust_host(locator))
 		return fail(error, ERROR_IO, "not known to be from the recorded host");
-	if (lstat(path, &entry) != 0 || !is_same_inode(&entry, &file->status))
+	if (lstat(path, &entry) != 0 || !is_same_file(&entry, &file->status))
 		return fail(error, ERROR_IO, "a symbolic link");
 	if (file->status.st_uid != geteuid() && file->status.st_uid != locator->facts.owner)
 		return fail(error, ERROR_IO, "owned by another user");

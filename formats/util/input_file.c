@@ -50,6 +50,21 @@ void input_file_destroy(struct input_file *file)
 	g_free(file);
 }
 
+bool read_exactly(int fd, uint64_t offset, uint8_t *to, size_t size, GError **error)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t count = TEMP_FAILURE_RETRY(pread(fd, to + done, size - done, offset + done));
+
+		if (count == 0)
+			return fail(error, ERROR_IO, "the file shrank while it was read, at offset %" PRIu64,
+				    offset + done);
+		if (count < 0)
+			return fail_errno(error, "cannot read at offset %" PRIu64, offset + done);
+		done += count;
+	}
+	return true;
+}
+
 bool input_file_slide(struct input_file *file, uint64_t offset, uint64_t size, GError **error)
 {
 	if (offset > file->size_bytes || size > file->size_bytes - offset)
@@ -62,17 +77,8 @@ bool input_file_slide(struct input_file *file, uint64_t offset, uint64_t size, G
 
 	file->window_offset = offset;
 	file->window.size = 0;
-	buffer_reserve(&file->window, wanted);
-	while (file->window.size < wanted) {
-		size_t done = file->window.size;
-		ssize_t count = pread(file->fd, file->window.data + done, wanted - done, offset + done);
-
-		if (count == 0)
-			return fail(error, ERROR_IO, "the file shrank while it was read, at offset %" PRIu64,
-				    offset + done);
-		if (count < 0 && errno != EINTR)
-			return fail_errno(error, "cannot read at offset %" PRIu64, offset + done);
-		file->window.size += MAX(count, 0);
-	}
+	if (!read_exactly(file->fd, offset, buffer_reserve(&file->window, wanted), wanted, error))
+		return false;
+	file->window.size = wanted;
 	return true;
 }

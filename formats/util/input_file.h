@@ -25,6 +25,14 @@ void input_file_destroy(struct input_file *file);
 typedef struct input_file InputFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_destroy)
 
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Bytes that are not there are an error. */
+bool read_exactly(int fd, uint64_t offset, uint8_t *to, size_t size, GError **error);
+
 bool input_file_slide(struct input_file *file, uint64_t offset, uint64_t size, GError **error);
 
 /* Lends `size` bytes until the next call. A range beyond the end is malformed input. */

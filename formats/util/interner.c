@@ -32,12 +32,20 @@ void interner_deinit(struct interner *interner)
 	buffer_deinit(&interner->ends);
 }
 
+/* Where this is inlined with a constant size, so is the comparison. */
+static inline bool has_key(const struct interner *interner, uint32_t id, struct span key)
+{
+	struct span stored = interner_key(interner, id);
+
+	return stored.size == key.size && (key.size == 0 || memcmp(key.data, stored.data, key.size) == 0);
+}
+
 static inline struct interner_slot *probe(const struct interner *interner, struct span key, uint32_t hash)
 {
 	for (uint32_t i = hash;; i++) {
 		struct interner_slot *slot = &interner->slots[i & interner->slot_mask];
 
-		if (!slot->id || (slot->hash == hash && span_equal(key, interner_key(interner, slot->id))))
+		if (!slot->id || (slot->hash == hash && has_key(interner, slot->id, key)))
 			return slot;
 	}
 }
@@ -120,6 +128,11 @@ __attribute__((flatten)) void interner_add_pairs(struct interner *interner, cons
 						 uint32_t *ids)
 {
 	add_many(interner, NULL, keys, 2 * sizeof(uint64_t), count, ids);
+}
+
+__attribute__((flatten)) uint32_t interner_find_number(const struct interner *interner, uint64_t number)
+{
+	return interner_find(interner, &number, sizeof(number));
 }
 
 uint32_t interner_find(const struct interner *interner, const void *key, size_t size)

@@ -27,6 +27,7 @@ void interner_add_spans(struct interner *interner, const struct span *keys, size
 void interner_add_pairs(struct interner *interner, const void *keys, size_t count, uint32_t *ids);
 /* Returns 0 for an unknown key. */
 uint32_t interner_find(const struct interner *interner, const void *key, size_t size);
+uint32_t interner_find_number(const struct interner *interner, uint64_t number);
 
 /* Valid until the next add. */
 static inline struct span interner_key(const struct interner *interner, uint32_t id)

@@ -7,6 +7,7 @@
 #undef fail /* The project has its own. */
 
 #include "formats/perf/sample.h"
+#include "formats/raw/syscall_halves.h"
 #include "formats/raw/syscall_names.h"
 #include "formats/raw/syscalls.h"
 #include "tests/support/payloads.h"
@@ -75,7 +76,7 @@ static void feed(struct builder *builder, const struct raw_decoders *decoders, s
 		}
 		assert_true(raw_decode(raw_decoder_of(decoders, record->event), row.cells[CELL_RAW].bytes,
 				       cells, &builder->arena));
-		syscalls_add_sample(syscalls, record, row, cells);
+		assert_true(syscalls_add_sample(syscalls, record, row, cells, NULL));
 	}
 }
 
@@ -86,14 +87,17 @@ static void check(struct builder *builder, const char *expected)
 	Syscalls *syscalls = syscalls_create(builder->source.recording, decoders);
 	g_autoptr(Diagnostics) diagnostics = diagnostics_create();
 	g_autoptr(GString) text = g_string_new(NULL);
+	GError *error = NULL;
 	struct syscall call;
 
 	feed(builder, decoders, syscalls);
-	syscalls_pair(syscalls, diagnostics);
-	for (size_t position = 0; syscalls_next(syscalls, &position, &call);) {
+	while (syscalls_next(syscalls, &call, &error)) {
 		g_string_append(text, syscalls_name(syscalls, call.number) ?: "NULL");
 		g_string_append_printf(text, call.has_exit ? "=%" PRId64 " " : "=? ", call.ret);
 	}
+
+	assert_null(error);
+	syscalls_report(syscalls, diagnostics);
 
 	g_autofree char *report = payloads_dup_report(diagnostics);
 
@@ -188,10 +192,42 @@ static void test_names(G_GNUC_UNUSED void **state)
 	}
 }
 
+/* Far more than stay in memory, from CPUs whose buffers are drained in turn; one is hardly ever drained. */
+static void test_halves_come_back_in_order(G_GNUC_UNUSED void **state)
+{
+	enum {
+		COUNT = 100000
+	};
+	__attribute__((cleanup(halves_deinit))) struct halves halves = { 0 };
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	uint64_t times[3] = { 0 };
+	struct half previous = { 0 };
+	size_t given = 0, calls = 0;
+
+	for (uint32_t seq = 1, cpu = 0; seq <= COUNT; seq++) {
+		cpu = g_rand_int_range(random, 0, 2000) ? cpu : !cpu;
+		times[cpu] += g_rand_int_range(random, 0, 3);
+		assert_true(
+			halves_add(&halves, &(struct half){ times[seq == COUNT / 3 ? 2 : cpu], seq }, NULL));
+	}
+	for (; !halves_are_done(&halves); calls++) {
+		const struct half *next;
+		size_t count;
+
+		assert_true(halves_next(&halves, &next, &count, NULL));
+		for (size_t i = 0; i < count; previous = next[i++], given++)
+			assert_true(next[i].time > previous.time ||
+				    (next[i].time == previous.time && next[i].seq > previous.seq));
+	}
+	assert_int_equal(given, COUNT);
+	assert_true(calls > 2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_pairs_by_thread_and_time),
+		cmocka_unit_test(test_halves_come_back_in_order),
 		cmocka_unit_test(test_stray_halves),
 		cmocka_unit_test(test_losses),
 		cmocka_unit_test(test_sampled_calls_are_not_paired),
