@@ -5,7 +5,7 @@
 #include "sql/row_batch.h"
 
 enum {
-	INSERTER_BATCH_CELLS = 4096,
+	INSERTER_BATCH_CELLS = 8192,
 	INSERTER_BATCH_BYTES = 256 << 10,
 };
 

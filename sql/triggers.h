@@ -3,5 +3,8 @@
 
 #include "sql/catalog.h"
 
-/* Call it last: after it, inserting is slow or refused. Rows inserted from then on come after `last_seq`. */
+/*
+ * Call it once the recording's own tables are complete: rows inserted there from then on are edits, and come
+ * after `last_seq`. This connection may still fill the derived tables, as long as it changes no schema.
+ */
 bool triggers_create(const struct catalog *catalog, uint64_t last_seq, GError **error);

@@ -20,24 +20,6 @@ struct sql_writer {
 	uint32_t *location_rows;
 };
 
-static bool sql_writer_write(struct writer *base, const struct record *record, GError **error)
-{
-	struct sql_writer *writer = (struct sql_writer *)base;
-
-	totals_add_record(writer->totals, record);
-	return record_writer_write(writer->records, record, error);
-}
-
-static bool sql_writer_end_records(struct writer *base, GError **error)
-{
-	struct sql_writer *writer = (struct sql_writer *)base;
-
-	writer->location_rows = profile_rank_locations(writer->profile);
-	return record_writer_finish(writer->records, error) &&
-	       database_run(writer->db, error, "%s", sql_views_script) &&
-	       totals_end_records(writer->totals, error);
-}
-
 static uint64_t last_seq(const struct sql_writer *writer)
 {
 	uint64_t last = record_writer_last_seq(writer->records);
@@ -77,6 +59,66 @@ static bool write_diagnostics(const struct sql_writer *writer, GError **error)
 	return true;
 }
 
+/* Large pages load faster, but each of over a hundred tables takes at least one. */
+static int page_size_for(uint64_t input_bytes)
+{
+	return input_bytes < (4 << 20)	   ? 1024
+	       : input_bytes < (32 << 20)  ? 4096
+	       : input_bytes < (256 << 20) ? 32768
+					   : 65536;
+}
+
+static bool define_tables(struct sql_writer *writer, GError **error)
+{
+	/* The file gets its name only once it is complete, so it needs no journal. */
+	if (!database_run(
+		    writer->db, error,
+		    "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
+		    "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+		    page_size_for(writer->recording->origin.size_bytes), DATABASE_APPLICATION_ID,
+		    DATABASE_VERSION))
+		return false;
+
+	struct catalog *catalog = writer->catalog = catalog_create(writer->db, writer->recording->big_endian);
+
+	if (!table_define(catalog->events, NULL, error) || !table_define(catalog->event_ids, NULL, error) ||
+	    !(writer->records = record_writer_create(catalog, writer->thread, writer->recording,
+						     writer->diagnostics, error)) ||
+	    !table_define(catalog->features, NULL, error) || !table_define(catalog->pmu_caps, NULL, error))
+		return false;
+	for (unsigned id = 0; id < FEATURE_ID_COUNT; id++)
+		if (catalog->by_feature[id] && !table_define(catalog->by_feature[id], NULL, error))
+			return false;
+	return database_run(writer->db, error, "%s", sql_derived_script) &&
+	       header_tables_write(catalog, writer->recording, writer->diagnostics, error);
+}
+
+/* That takes long enough to leave it to the thread that writes, while the caller's resolves. */
+static bool ensure_tables(struct sql_writer *writer, GError **error)
+{
+	return writer->catalog || define_tables(writer, error);
+}
+
+static bool sql_writer_write(struct writer *base, const struct record *record, GError **error)
+{
+	struct sql_writer *writer = (struct sql_writer *)base;
+
+	totals_add_record(writer->totals, record);
+	return ensure_tables(writer, error) && record_writer_write(writer->records, record, error);
+}
+
+/* All that needs no names, which are being read meanwhile. */
+static bool sql_writer_end_records(struct writer *base, GError **error)
+{
+	struct sql_writer *writer = (struct sql_writer *)base;
+
+	writer->location_rows = profile_rank_locations(writer->profile);
+	return ensure_tables(writer, error) && record_writer_finish(writer->records, error) &&
+	       database_run(writer->db, error, "%s", sql_views_script) &&
+	       totals_end_records(writer->totals, error) &&
+	       triggers_create(writer->catalog, last_seq(writer), error);
+}
+
 static bool sql_writer_finish(struct writer *base, GError **error)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
@@ -85,9 +127,7 @@ static bool sql_writer_finish(struct writer *base, GError **error)
 	return profile_write(writer->db, writer->profile, writer->location_rows,
 			     record_writer_comms(writer->records), error) &&
 	       totals_write(writer->totals, error) && write_recording(writer, error) &&
-	       write_diagnostics(writer, error) &&
-	       triggers_create(writer->catalog, last_seq(writer), error) &&
-	       database_run(writer->db, error, "COMMIT");
+	       write_diagnostics(writer, error) && database_run(writer->db, error, "COMMIT");
 }
 
 static void sql_writer_destroy(struct writer *base)
@@ -101,41 +141,6 @@ static void sql_writer_destroy(struct writer *base)
 	worker_destroy(writer->thread);
 	sqlite3_close(writer->db);
 	g_free(writer);
-}
-
-/* Large pages load faster, but each of over a hundred tables takes at least one. */
-static int page_size_for(uint64_t input_bytes)
-{
-	return input_bytes < (4 << 20) ? 1024 : input_bytes < (32 << 20) ? 4096 : 32768;
-}
-
-static bool start(struct sql_writer *writer, const char *path, GError **error)
-{
-	if (sqlite3_open_v2(path, &writer->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
-	    SQLITE_OK)
-		return fail_database(writer->db, error);
-	/* The file gets its name only once it is complete, so it needs no journal. */
-	if (!database_run(
-		    writer->db, error,
-		    "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
-		    "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
-		    page_size_for(writer->recording->origin.size_bytes), DATABASE_APPLICATION_ID,
-		    DATABASE_VERSION))
-		return false;
-
-	struct catalog *catalog = writer->catalog = catalog_create(writer->db, writer->recording->big_endian);
-
-	writer->totals = totals_create(writer->db, writer->recording, writer->profile);
-	if (!table_define(catalog->events, NULL, error) || !table_define(catalog->event_ids, NULL, error) ||
-	    !(writer->records = record_writer_create(catalog, writer->thread, writer->recording,
-						     writer->diagnostics, error)) ||
-	    !table_define(catalog->features, NULL, error) || !table_define(catalog->pmu_caps, NULL, error))
-		return false;
-	for (unsigned id = 0; id < FEATURE_ID_COUNT; id++)
-		if (catalog->by_feature[id] && !table_define(catalog->by_feature[id], NULL, error))
-			return false;
-	return database_run(writer->db, error, "%s", sql_derived_script) &&
-	       header_tables_write(catalog, writer->recording, writer->diagnostics, error);
 }
 
 struct writer *sql_writer_create(const char *path, const struct recording *recording,
@@ -153,5 +158,11 @@ struct writer *sql_writer_create(const char *path, const struct recording *recor
 		.writer = { &ops }, .recording = recording, .profile = profile, .diagnostics = diagnostics
 	};
 	writer->thread = threaded ? inserter_create_thread() : NULL;
-	return start(writer, path, error) ? g_steal_pointer(&owner) : NULL;
+	if (sqlite3_open_v2(path, &writer->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+	    SQLITE_OK) {
+		database_set_error(writer->db, error);
+		return NULL;
+	}
+	writer->totals = totals_create(writer->db, recording, profile);
+	return g_steal_pointer(&owner);
 }

@@ -42,7 +42,9 @@ struct section *section_create(const struct section_extent *extent)
 	if (extent->compression == SECTION_PLAIN) {
 		section->chunk_is_ready = g_new0(bool, extent->size_bytes / CHUNK_BYTES + 1);
 	} else if (extent->compression == SECTION_ZLIB) {
-		section->is_broken = inflateInit(&section->zlib) != Z_OK;
+		/* The checksum comes at the end, after the bytes have been used. */
+		section->is_broken =
+			inflateInit(&section->zlib) != Z_OK || inflateValidate(&section->zlib, false) != Z_OK;
 	} else {
 		section->zstd = ZSTD_createDStream();
 		section->is_broken = !section->zstd;
