@@ -45,7 +45,7 @@ static const char schema[] =
 	"  nr INTEGER NOT NULL, -- The call's number\n"
 	"  exit_distance INTEGER, -- What to add to seq for the sample of the exit\n"
 	"  ret INTEGER -- What it returned\n"
-	") STRICT;"
+	");"
 	"CREATE TABLE syscall_names( -- The system calls in this recording\n"
 	"  nr INTEGER PRIMARY KEY,\n"
 	"  name TEXT NOT NULL\n"
@@ -101,7 +101,7 @@ static struct store *store_for(struct payload_tables *tables, const struct raw_d
 	g_hash_table_insert(tables->stores_by_columns, g_strdup(definitions->str), store);
 	if (!database_run(tables->db, error,
 			  "CREATE TABLE %s( -- Decoded payloads; views name the cells\n"
-			  "  seq INTEGER PRIMARY KEY, decoder INTEGER NOT NULL%s\n) STRICT",
+			  "  seq INTEGER PRIMARY KEY, decoder INTEGER NOT NULL%s\n)",
 			  store->name, definitions->str))
 		return NULL;
 	return store;

@@ -20,7 +20,7 @@ struct record_writer {
 	struct counters *counters;
 	struct payload_tables *payloads;
 	struct inserter *overrides;
-	bool samples_are_narrow; /* the table has only the columns that the events call for, so far */
+
 	uint64_t seq;
 	uint32_t latest_comm;
 	GHashTable *comms;
@@ -61,27 +61,28 @@ static bool define_narrow_samples(struct record_writer *writer, GError **error)
 	while (!is_expected(&g_array_index(samples->columns, struct column, count - 1), writer))
 		count--;
 
-	/* Types and AUTOINCREMENT would be checked for every row, so they too come with the full definition.
+	/* Types and the key would be checked for every row, so they too come with the full definition.
 	 */
-	g_autoptr(GString) definition = g_string_new("CREATE TABLE samples(seq INTEGER PRIMARY KEY");
+	g_autoptr(GString) definition = g_string_new("CREATE TABLE samples(seq");
 
 	for (size_t i = 1; i < count; i++)
 		g_string_append_printf(definition, ", %s",
 				       g_array_index(samples->columns, struct column, i).name);
-	writer->samples_are_narrow = true;
+	samples->is_bare = true;
 	return table_define(samples, g_string_append_c(definition, ')')->str, error);
 }
 
 /*
- * Adding columns at the end leaves the stored rows valid, so the definition may be replaced, as SQLite's
- * ALTER TABLE page describes. ADD COLUMN would parse the whole schema for each column, and lose the comments.
+ * Adding columns at the end and naming the rowid leave the stored rows valid, so the definition may be
+ * replaced, as SQLite's ALTER TABLE page describes. ADD COLUMN would parse the whole schema for each column,
+ * and lose the comments.
  */
 static bool widen_samples(struct record_writer *writer, GError **error)
 {
 	struct table *samples = writer->catalog->samples;
 	g_autofree char *definition = record_table_definition(writer->catalog->by_type[RECORD_SAMPLE]);
 
-	writer->samples_are_narrow = false;
+	samples->is_bare = false;
 	/* A flush also waits for the thread, even where it has no rows. */
 	return table_flush(samples, error) && inserter_flush(writer->overrides, error) &&
 	       database_run(
@@ -206,7 +207,7 @@ static bool write_sample(struct record_writer *writer, const struct record *reco
 	if (resolved->comm && resolved->comm != writer->latest_comm)
 		g_hash_table_add(writer->comms, GUINT_TO_POINTER(resolved->comm));
 	writer->latest_comm = resolved->comm;
-	if (writer->samples_are_narrow &&
+	if (samples->is_bare &&
 	    (resolved->label_set || row.cells[CELL_TAIL].present || row.cells[CELL_CPU_RESERVED].present)) {
 		if (!widen_samples(writer, error))
 			return false;
@@ -262,7 +263,7 @@ bool record_writer_finish(struct record_writer *writer, GError **error)
 	diagnostics_add(
 		writer->diagnostics, "lost", writer->lost_count,
 		"records were lost while recording, as the table lost shows; perf record -m gives a larger buffer");
-	if (writer->samples_are_narrow && !widen_samples(writer, error))
+	if (writer->catalog->samples->is_bare && !widen_samples(writer, error))
 		return false;
 	for (size_t i = 0; i < writer->catalog->all->len; i++)
 		if (!table_flush(g_ptr_array_index(writer->catalog->all, i), error))

@@ -13,7 +13,9 @@ enum {
 struct batch_target {
 	sqlite3 *db;
 	char *module_name;
-	char *insert_into;
+	char *table;
+	char *columns;
+	bool has_bare_key;
 	size_t column_count;
 	const struct row_batch *running;
 	size_t statement_count;
@@ -136,10 +138,16 @@ struct batch_target *batch_target_create(sqlite3 *db, const char *table, const c
 
 	target->db = db;
 	target->module_name = g_strdup_printf("batch %p", (void *)target);
-	/* With ABORT, SQLite would keep a journal for each statement. A failure discards the file anyway. */
-	target->insert_into = sqlite3_mprintf("INSERT OR FAIL INTO \"%w\"(%s)", table, columns);
+	target->table = g_strdup(table);
+	target->columns = g_strdup(columns);
+
 	target->column_count = column_count;
 	return target;
+}
+
+void batch_target_set_bare_key(struct batch_target *target)
+{
+	target->has_bare_key = true;
 }
 
 void batch_target_destroy(struct batch_target *target)
@@ -148,7 +156,8 @@ void batch_target_destroy(struct batch_target *target)
 		sqlite3_finalize(target->statements[i].statement);
 	sqlite3_create_module(target->db, target->module_name, NULL, NULL);
 	g_free(target->module_name);
-	sqlite3_free(target->insert_into);
+	g_free(target->table);
+	g_free(target->columns);
 	g_free(target);
 }
 
@@ -188,8 +197,13 @@ static sqlite3_stmt *prepare(struct batch_target *target, uint64_t constants, GE
 			g_string_append(values, ",?");
 		else
 			g_string_append_printf(values, ",c%zu", i);
-	return database_prepare(target->db, error, "%s SELECT %s FROM \"%w\"", target->insert_into,
-				values->str + 1, target->module_name);
+	bool sets_rowid = target->has_bare_key && !(constants & BIT(0));
+
+	/* With ABORT, SQLite would keep a journal for each statement. A failure discards the file anyway. */
+	return database_prepare(target->db, error, "INSERT OR FAIL INTO \"%w\"(%s%s) SELECT %s FROM \"%w\"",
+				target->table, sets_rowid ? "rowid" : "",
+				sets_rowid ? strchr(target->columns, ',') : target->columns, values->str + 1,
+				target->module_name);
 }
 
 /* The last place is kept for the statement with no constants, to which it may change them. */

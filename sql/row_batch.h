@@ -27,6 +27,13 @@ struct batch_target *batch_target_create(sqlite3 *db, const char *table, const c
 					 size_t column_count);
 void batch_target_destroy(struct batch_target *target);
 
+/*
+ * The first column is to become the INTEGER PRIMARY KEY, but is not declared so yet: it then stays NULL, as
+ * SQLite stores such a key, and values go to the rowid. That spares a check of each key that SQLite chose
+ * itself.
+ */
+void batch_target_set_bare_key(struct batch_target *target);
+
 /* A bit for each of the first 64 columns that it pays to insert as a constant. */
 uint64_t row_batch_constants(const struct row_batch *batch, size_t column_count);
 

@@ -220,6 +220,8 @@ static void start_inserting(struct table *table)
 
 	table->inserter = inserter_create(table->db, table->name, names, count);
 	table->inserter->thread = table->thread;
+	if (table->is_bare)
+		batch_target_set_bare_key(table->inserter->target);
 }
 
 static bool insert_row(struct table *table, const struct value *head, const struct value *cells,

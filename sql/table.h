@@ -21,6 +21,7 @@ struct table {
 	size_t group_index; /* of its field in the parent's layout */
 
 	sqlite3 *db;
+	bool is_bare; /* for now it is defined with only its first columns, and no key or types */
 	bool big_endian;
 	struct worker *thread; /* for its inserter and its groups', or NULL */
 	struct inserter *inserter;

@@ -1,4 +1,5 @@
 /* The program. Only this file prints results or exits. */
+#include <malloc.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -89,6 +90,7 @@ int main(int argc, char **argv)
 
 	temporary_handle_signals();
 	allow_many_open_files();
+	mallopt(M_TOP_PAD, 8 << 20); /* Each growth of a heap stops the other threads' page faults. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* Counting takes a lock for every allocation. */
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, program);
 	if (command_line_parse(program, argc, argv, &options, &request, &error) &&

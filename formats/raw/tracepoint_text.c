@@ -27,19 +27,6 @@ static bool skip(struct span *text, const char *prefix)
 	return true;
 }
 
-static struct span take_line(struct span *text)
-{
-	if (!text->size)
-		return *text;
-
-	const uint8_t *end = text->data + text->size;
-	const uint8_t *newline = memchr(text->data, '\n', text->size);
-	struct span line = between(text->data, newline ? newline : end);
-
-	*text = between(newline ? newline + 1 : end, end);
-	return trim(line);
-}
-
 /* Takes the label and a decimal number up to `limit`, which must be below UINT64_MAX / 10. */
 static bool take_number(struct span *text, const char *label, uint64_t limit, uint64_t *number)
 {
@@ -57,9 +44,9 @@ static bool take_number(struct span *text, const char *label, uint64_t limit, ui
 
 bool tracepoint_text_identify(struct span text, struct span *name, uint64_t *id)
 {
-	*name = take_line(&text);
+	*name = trim(text_take_line(&text));
 
-	struct span id_line = take_line(&text);
+	struct span id_line = trim(text_take_line(&text));
 
 	return skip(name, "name:") && take_number(&id_line, "ID:", UINT32_MAX, id);
 }
@@ -206,7 +193,7 @@ static bool read_field(struct span line, size_t long_size, struct tracepoint_fie
 static bool read_fields(struct span text, size_t long_size, GArray *fields, GError **error)
 {
 	for (size_t line_number = 1; text.size; line_number++) {
-		struct span line = take_line(&text);
+		struct span line = trim(text_take_line(&text));
 		struct tracepoint_field field;
 
 		if (skip(&line, "print fmt:"))

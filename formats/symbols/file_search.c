@@ -18,6 +18,7 @@ enum {
 
 bool read_to_end(const struct input_file *file, struct buffer *content, GError **error)
 {
+	buffer_reserve(content, MIN(file->size_bytes, MAX_WHOLE_FILE_BYTES) + READ_STEP_BYTES);
 	while (MAX(content->size, file->size_bytes) <= MAX_WHOLE_FILE_BYTES) {
 		ssize_t count = TEMP_FAILURE_RETRY(
 			read(file->fd, buffer_reserve(content, READ_STEP_BYTES), READ_STEP_BYTES));

@@ -1,17 +1,7 @@
 /* Parsers for "ADDRESS TYPE NAME [MODULE]" and "START SIZE NAME" lines. */
 #include "formats/symbols/symbol_lists.h"
 
-static struct span take_line(struct span *text)
-{
-	const uint8_t *found = memchr(text->data, '\n', text->size);
-	struct span line = { text->data, found ? (size_t)(found - text->data) : text->size };
-	size_t taken = line.size + (found != NULL);
-
-	*text = (struct span){ text->data + taken, text->size - taken };
-	if (line.size && line.data[line.size - 1] == '\r')
-		line.size--;
-	return line;
-}
+#include "formats/util/text.h"
 
 /* Takes a number and the spaces after it. strtoull() needs a terminator and is several times slower. */
 static bool take_hex(struct span *line, uint64_t *out)
@@ -35,11 +25,12 @@ static bool take_hex(struct span *line, uint64_t *out)
  */
 static struct span take_word(struct span *line)
 {
-	struct span word = { line->data, 0 };
-	size_t end;
+	const uint8_t *space = memchr(line->data, ' ', line->size);
+	size_t most = space ? (size_t)(space - line->data) : line->size;
+	const uint8_t *tab = memchr(line->data, '\t', most);
 
-	while (word.size < line->size && line->data[word.size] != ' ' && line->data[word.size] != '\t')
-		word.size++;
+	struct span word = { line->data, tab ? (size_t)(tab - line->data) : most };
+	size_t end;
 	for (end = word.size; end < line->size && (line->data[end] == ' ' || line->data[end] == '\t');)
 		end++;
 	*line = (struct span){ line->data + end, line->size - end };
@@ -75,7 +66,7 @@ struct kallsyms *kallsyms_parse(struct span text)
 
 	kallsyms->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_module);
 	while (text.size) {
-		struct span line = take_line(&text);
+		struct span line = text_take_line(&text);
 		uint64_t address;
 
 		if (!take_hex(&line, &address) || address == 0)
@@ -114,7 +105,7 @@ void jit_map_parse(struct span text, struct symbol_table *table)
 {
 	table->latest_wins = true;
 	while (text.size) {
-		struct span line = take_line(&text);
+		struct span line = text_take_line(&text);
 		uint64_t start;
 		uint64_t size;
 

@@ -26,6 +26,21 @@ char *text_for_terminal(const char *text)
 	return g_string_free(line, false);
 }
 
+struct span text_take_line(struct span *text)
+{
+	if (text->size == 0)
+		return *text;
+
+	const uint8_t *found = memchr(text->data, '\n', text->size);
+	struct span line = { text->data, found ? (size_t)(found - text->data) : text->size };
+	size_t taken = line.size + (found != NULL);
+
+	*text = (struct span){ text->data + taken, text->size - taken };
+	if (line.size && line.data[line.size - 1] == '\r')
+		line.size--;
+	return line;
+}
+
 struct span text_to_hex(struct span bytes, struct arena *arena)
 {
 	static const char digits[] = "0123456789abcdef";

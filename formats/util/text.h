@@ -9,6 +9,9 @@ struct span text_make_valid(struct span bytes, struct arena *arena);
 /* One line for a message: bad bytes are replaced and control characters escaped. The caller frees it. */
 char *text_for_terminal(const char *text);
 
+/* Takes a line off the front, and gives it without its LF or CRLF. */
+struct span text_take_line(struct span *text);
+
 /* Lowercase hex, NUL-terminated. */
 struct span text_to_hex(struct span bytes, struct arena *arena);
 /* Fails unless `hex` is whole pairs of hex digits. */
