@@ -86,6 +86,7 @@ libperfconv_a_SOURCES = \
 	formats/perf/compression.c formats/perf/compression.h \
 	formats/perf/container.h \
 	formats/perf/counters.c formats/perf/counters.h \
+	formats/perf/deferred_chains.c formats/perf/deferred_chains.h \
 	formats/perf/directory.c formats/perf/directory.h \
 	formats/perf/event_desc.c formats/perf/event_desc.h \
 	formats/perf/event_names.c formats/perf/event_names.h \
@@ -148,6 +149,7 @@ libperfconv_a_SOURCES = \
 	formats/symbols/trust.c formats/symbols/trust.h \
 	formats/symbols/unwind.c formats/symbols/unwind.h \
 	formats/util/arena.c formats/util/arena.h \
+	formats/util/build_id.h \
 	formats/util/bytes.h \
 	formats/util/diagnostics.c formats/util/diagnostics.h \
 	formats/util/error.c formats/util/error.h \
@@ -160,6 +162,7 @@ libperfconv_a_SOURCES = \
 	formats/util/sorted.h \
 	formats/util/spill.c formats/util/spill.h \
 	formats/util/text.c formats/util/text.h \
+	formats/util/wire.h \
 	formats/util/worker.c formats/util/worker.h \
 	proto/binding.c proto/binding.h \
 	proto/description.c proto/description.h \
@@ -183,7 +186,6 @@ libperfconv_a_SOURCES = \
 	proto/row_wire.h \
 	proto/sample_ids.h \
 	proto/shapes.c proto/shapes.h \
-	proto/wire.h \
 	proto/wire_file.h \
 	sql/call_tree.c sql/call_tree.h \
 	sql/catalog.c sql/catalog.h \

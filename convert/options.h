@@ -3,6 +3,11 @@
 
 #include "formats/symbols/symbols.h"
 
+static inline bool is_standard_stream(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
 enum format {
 	FORMAT_UNSET,
 	FORMAT_PERF,
@@ -20,6 +25,12 @@ struct selection_options {
 	char *events;
 	char *times;
 };
+
+static inline bool selection_is_given(const struct selection_options *selection)
+{
+	return selection->pids || selection->tids || selection->comms || selection->cpus ||
+	       selection->events || selection->times;
+}
 
 enum perf_mode {
 	MODE_KEEP,

@@ -29,14 +29,14 @@ struct conversion {
 static bool fail_in_input(const struct conversion *conversion)
 {
 	return fail_within(conversion->error, "%s",
-			   strcmp(conversion->input, "-") == 0 ? "standard input" : conversion->input);
+			   is_standard_stream(conversion->input) ? "standard input" : conversion->input);
 }
 
 static bool fail_in_output(const struct conversion *conversion)
 {
 	const char *path = conversion->options->output;
 
-	return fail_within(conversion->error, "%s", strcmp(path, "-") == 0 ? "standard output" : path);
+	return fail_within(conversion->error, "%s", is_standard_stream(path) ? "standard output" : path);
 }
 
 /* Each stage takes over the one before it, also when it fails. */
@@ -140,6 +140,10 @@ static bool write_output(struct conversion *conversion, struct output *output)
 
 	if (!source)
 		return false;
+	/* These have no place for the time at which the recording was written, which perf takes from the
+	 * file. */
+	if (conversion->options->format == FORMAT_PERF || conversion->options->format == FORMAT_PROTO)
+		output_set_time(output, source->recording->origin.written_at);
 	switch (conversion->options->format) {
 	case FORMAT_SQLITE:
 		return write_database(conversion, source, output);

@@ -4,7 +4,7 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "formats/util/arena.h"
-#include "proto/wire.h"
+#include "formats/util/wire.h"
 
 /* Appends the message's fields, without a tag or a length of its own. */
 void message_append(struct buffer *out, const ProtobufCMessage *message);

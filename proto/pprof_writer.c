@@ -1,9 +1,9 @@
 #include "proto/pprof_writer.h"
 
-#include "formats/util/slots.h"
 #include "formats/util/gzip.h"
+#include "formats/util/slots.h"
+#include "formats/util/wire.h"
 #include "proto/pprof_fields.h"
-#include "proto/wire.h"
 
 /* The fields of the messages inside a Profile: see profile.proto. */
 /* clang-format off */

@@ -1,8 +1,8 @@
 /* Rows to protobuf messages and back, by a binding. */
 #pragma once
 
+#include "formats/util/wire.h"
 #include "proto/binding.h"
-#include "proto/wire.h"
 
 struct row_writer {
 	struct buffer *out;

@@ -256,14 +256,13 @@ static void derive_build_id(struct row row, struct value *extras, const struct s
 {
 	const struct value *text = row_cell(row, "build_id");
 	uint8_t *padded = arena_alloc_zeroed(context->arena, BUILD_ID_MAX_BYTES);
-	size_t size = BUILD_ID_MAX_BYTES;
+
 	struct span id;
 
 	text_from_hex(text->bytes, context->arena, &id, NULL); /* The text was made from such bytes. */
 	memcpy(padded, id.data, id.size);
-	while (size > 0 && span_is_zero((struct span){ padded + size - 4, 4 }))
-		size -= 4;
-	extras[BUILD_ID_HASH] = value_of_bytes((struct span){ padded, size });
+	extras[BUILD_ID_HASH] =
+		value_of_bytes(build_id_without_padding((struct span){ padded, BUILD_ID_MAX_BYTES }));
 	if (row_number(row, "misc") & MISC_BUILD_ID_SIZE)
 		extras[BUILD_ID_SIZE] = value_of_number(id.size);
 	if (text->original.data)

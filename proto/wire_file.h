@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/util/input_file.h"
-#include "proto/wire.h"
+#include "formats/util/wire.h"
 
 struct wire_file {
 	struct input_file *file; /* borrowed */

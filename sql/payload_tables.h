@@ -25,5 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PayloadTables, payload_tables_destroy)
 bool payload_tables_add(struct payload_tables *tables, const struct record *record, struct row row,
 			GError **error);
 
-/* Call it once every sample is inserted and before diagnostics are stored: it adds triggers to `samples`. */
+/*
+ * Call it once every sample is inserted and before diagnostics are stored: it adds triggers to `samples`.
+ * `error` must not be NULL.
+ */
 bool payload_tables_finish(struct payload_tables *tables, GError **error);

@@ -1,5 +1,6 @@
 #include "sql/writer.h"
 
+#include "formats/util/input_file.h"
 #include "sql/header_tables.h"
 #include "sql/profile_writer.h"
 #include "sql/record_writer.h"
@@ -32,15 +33,13 @@ static uint64_t last_seq(const struct sql_writer *writer)
 static bool write_recording(const struct sql_writer *writer, GError **error)
 {
 	const struct recording *recording = writer->recording;
-	const struct timespec *written_at = &recording->origin.written_at;
+
 	g_autofree char *sample_columns = table_used_names(writer->catalog->samples);
 
 	return database_run(
 		writer->db, error, "INSERT INTO recording VALUES (%d, %d, %u, %d, %lld, %lld, %Q, %u)",
 		recording->big_endian, recording->pipe_mode, recording->compression, recording->altered,
-		recording->origin.is_stream
-			? 0
-			: (long long)((uint64_t)written_at->tv_sec * 1000000000 + written_at->tv_nsec),
+		recording->origin.is_stream ? 0 : (long long)nanoseconds_of(recording->origin.written_at),
 		(long long)last_seq(writer), sample_columns, totals_path_count(writer->totals));
 }
 

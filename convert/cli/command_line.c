@@ -287,7 +287,7 @@ static bool complete(const struct program *program, struct options *options, GEr
 		return fail_usage(
 			error,
 			"--mode, --compress, --no-compress and --for-perf are only for perf.data output");
-	if (!perf->mode && strcmp(options->output, "-") == 0)
+	if (!perf->mode && is_standard_stream(options->output))
 		options->perf.mode = MODE_PIPE;
 	if (options->symbols.debuginfod && !debuginfod_is_available())
 		return fail_usage(

@@ -5,6 +5,7 @@
 
 #include "convert/cli/foreign.h"
 #include "convert/cli/spool.h"
+#include "convert/options.h"
 #include "formats/perf/directory.h"
 #include "formats/perf/reader.h"
 #include "proto/detect.h"
@@ -126,7 +127,7 @@ struct source *input_open(const char *path, bool salvage, struct diagnostics *di
 {
 	__attribute__((cleanup(input_deinit))) struct input input = { 0 };
 
-	if (!(strcmp(path, "-") == 0 ? open_standard_input(&input, error) : open_path(&input, path, error)))
+	if (!(is_standard_stream(path) ? open_standard_input(&input, error) : open_path(&input, path, error)))
 		return NULL;
 
 	struct stat status = input.file->status;

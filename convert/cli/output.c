@@ -25,12 +25,8 @@ struct output {
 	int target_fd;		     /* unless it is renamed */
 	struct temporary *temporary; /* NULL if the sink is the stream itself */
 	struct sink sink;
+	struct timespec modified_at; /* zero for the present */
 };
-
-static bool is_standard_stream(const char *path)
-{
-	return strcmp(path, "-") == 0;
-}
 
 static bool stat_input(const char *path, struct stat *status)
 {
@@ -157,6 +153,18 @@ const char *output_build_path(const struct output *output)
 	return output->temporary->path;
 }
 
+void output_set_time(struct output *output, struct timespec modified_at)
+{
+	output->modified_at = modified_at;
+}
+
+/* Only a file's owner may do this, and the output is right without it. */
+static void apply_time(const struct output *output, int fd)
+{
+	if (output->modified_at.tv_sec > 0)
+		futimens(fd, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, output->modified_at });
+}
+
 /* What one input allows its readers, given that the output belongs to `group`. */
 static mode_t mode_allowed_by(const char *path, gid_t group)
 {
@@ -218,8 +226,10 @@ static bool fill_in_place(struct output *output, GError **error)
 {
 	if (!limit_access(output, output->target_fd, error))
 		return false;
-	if (copy_to_target(output, error))
+	if (copy_to_target(output, error)) {
+		apply_time(output, output->target_fd);
 		return true;
+	}
 	if (ftruncate(output->target_fd, 0) != 0)
 		error_add_context(error, "it could not be emptied again");
 	return false;
@@ -234,6 +244,7 @@ static bool rename_into_place(struct output *output, GError **error)
 	/* Some file systems report a failed write only when a descriptor is closed. */
 	if (close(dup(output->temporary->fd)) != 0)
 		return fail_errno(error, "cannot write");
+	apply_time(output, output->temporary->fd);
 	if (!output->options->force && lstat(output->path, &status) == 0)
 		return fail(error, ERROR_IO, "already exists; -f replaces it");
 	return rename(output->temporary->path, output->path) == 0 || fail_errno(error, "cannot create");

@@ -19,4 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_destroy)
 struct sink *output_sink(struct output *output);
 const char *output_build_path(const struct output *output);
 
+/* A file that it becomes gets this modification time. */
+void output_set_time(struct output *output, struct timespec modified_at);
+
 bool output_commit(struct output *output, GError **error);

@@ -2,8 +2,7 @@
 #include "convert/pprof/input.h"
 #include "convert/resolve/event_kinds.h"
 #include "formats/perf/features.h"
-
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+#include "formats/util/input_file.h"
 
 struct unit {
 	const char *prefix;
@@ -70,14 +69,13 @@ static void describe_time(struct input *input)
 	struct tally *tally = input->tally;
 	struct timespec end = input->recording->origin.written_at;
 	bool has_times = input->first_time <= input->last_time;
-	struct row clock;
+	int64_t offset = feature_wall_clock_offset(input->recording);
 
 	tally->duration_nanos = has_times ? input->last_time - input->first_time : input->stat_duration_ns;
-	if (has_times && feature_decode(input->recording, FEATURE_CLOCK_DATA, &input->arena, &clock, NULL))
-		tally->time_nanos = input->first_time - row_number(clock, "clockid_time_ns") +
-				    row_number(clock, "wall_clock_ns");
+	if (has_times && offset)
+		tally->time_nanos = input->first_time + offset;
 	else if (end.tv_sec > 0 && !input->recording->origin.is_stream)
-		tally->time_nanos = end.tv_sec * NANOSECONDS_PER_SECOND + end.tv_nsec - tally->duration_nanos;
+		tally->time_nanos = nanoseconds_of(end) - tally->duration_nanos;
 	tally->time_nanos = MAX(tally->time_nanos, 0);
 }
 

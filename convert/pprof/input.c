@@ -229,8 +229,7 @@ static void add_lost_samples(struct input *input)
 
 static const char *why_empty(const struct input *input, const struct selection_options *selection)
 {
-	if (selection->pids || selection->tids || selection->comms || selection->cpus || selection->events ||
-	    selection->times)
+	if (selection_is_given(selection))
 		return "no sample matches the selection";
 	if (input->has_hardware_trace)
 		return "it holds only a hardware trace; make samples of that with perf inject --itrace";

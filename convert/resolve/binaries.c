@@ -34,14 +34,6 @@ void binaries_deinit(struct binaries *binaries)
 	arena_deinit(&binaries->arena);
 }
 
-/* Old files do not store an id's size, and pad it with zeros. Real sizes are multiples of 4. */
-static struct span without_padding(struct span id)
-{
-	while (id.size >= 4 && span_is_zero((struct span){ id.data + id.size - 4, 4 }))
-		id.size -= 4;
-	return id;
-}
-
 void binaries_set_build_id(struct binaries *binaries, struct binary *binary, struct span hex)
 {
 	struct span id;
@@ -49,7 +41,7 @@ void binaries_set_build_id(struct binaries *binaries, struct binary *binary, str
 	if (!text_from_hex(hex, &binaries->arena, &id, NULL))
 		return;
 	id.size = MIN(id.size, BUILD_ID_MAX_BYTES);
-	binary->identity.build_id = id.size == BUILD_ID_MAX_BYTES ? without_padding(id) : id;
+	binary->identity.build_id = build_id_without_padding(id);
 }
 
 static const char *keep_text(struct binaries *binaries, struct span text)
@@ -90,11 +82,6 @@ static struct binary **slot_of(struct binaries *binaries, const struct binary *m
 	return (struct binary **)&g_ptr_array_index(binaries->by_key, id - 1);
 }
 
-static uint64_t add_saturating(uint64_t a, uint64_t b)
-{
-	return a + MIN(b, UINT64_MAX - a);
-}
-
 /* Widens the binary's range to take in the model's, keeping the addresses of its first map where it can. */
 static void cover(struct binary *binary, const struct binary *model)
 {
@@ -105,6 +92,7 @@ static void cover(struct binary *binary, const struct binary *model)
 	binary->start -= MIN(binary->start, binary->file_offset - low);
 	binary->file_offset = low;
 	binary->limit = add_saturating(binary->start, high - low);
+	binary->identity.mapped_by_ns = MIN(binary->identity.mapped_by_ns, model->identity.mapped_by_ns);
 	if (moment_before(binary->last_mapped, model->last_mapped))
 		binary->last_mapped = model->last_mapped;
 }
@@ -200,6 +188,7 @@ bool binaries_add_mmap(struct binaries *binaries, const struct record *record, s
 		model.file_offset = 0;
 		map->to_offset = -start;
 	} else {
+		model.identity.mapped_by_ns = moment.time;
 		model.identity.inode = row_number(row, "ino");
 		model.identity.inode_generation = row_number(row, "ino_generation");
 		model.identity.map_pgoff = model.file_offset;
@@ -262,7 +251,7 @@ static const char *listed_id(const struct binaries *binaries, const struct binar
  * perf reads the listed ids when the recording ends. If several files had one path meanwhile, the id is that
  * of the last.
  */
-void binaries_finish(struct binaries *binaries)
+void binaries_finish(struct binaries *binaries, uint64_t sample_time)
 {
 	g_autoptr(GHashTable) last_at_path = g_hash_table_new(g_str_hash, g_str_equal);
 
@@ -279,8 +268,11 @@ void binaries_finish(struct binaries *binaries)
 		bool was_replaced = binary->identity.inode &&
 				    binary != g_hash_table_lookup(last_at_path, binary->identity.path);
 
-		if (hex && !binary->identity.build_id.size && !was_replaced)
+		binary->identity.mapped_by_ns = binary->identity.mapped_by_ns ?: sample_time;
+		if (hex && !binary->identity.build_id.size && !was_replaced) {
 			binaries_set_build_id(binaries, binary, span_of_string(hex));
+			binary->identity.last_mapped_ns = binary->last_mapped.time;
+		}
 	}
 }
 

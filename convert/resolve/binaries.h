@@ -50,8 +50,9 @@ bool binaries_add_mmap(struct binaries *binaries, const struct record *record, s
 bool binaries_add_ksymbol(struct binaries *binaries, struct row row, struct map *map);
 /* Takes an entry of the BUILD_ID feature, or a HEADER_BUILD_ID record. */
 void binaries_add_build_id(struct binaries *binaries, uint16_t misc, struct row row);
-/* Call it after the last of those. */
-void binaries_finish(struct binaries *binaries);
+/* Call it after the last of those. `sample_time` is any sample's, or 0: what ran already was mapped by then.
+ */
+void binaries_finish(struct binaries *binaries, uint64_t sample_time);
 
 /* For a stored mapping that no record describes. */
 struct binary *binaries_add_unrecorded(struct binaries *binaries, const char *path, bool in_kernel);

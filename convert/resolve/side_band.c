@@ -2,12 +2,8 @@
 
 #include "formats/perf/codec.h"
 #include "formats/perf/features.h"
+#include "formats/perf/sample.h"
 #include "formats/perf/simpleperf.h"
-
-struct deferred_key {
-	int64_t tid;
-	uint64_t cookie;
-};
 
 /* simpleperf's symbols wait for the locator, which cannot be made before the kernel's map is known. */
 struct embedded {
@@ -29,29 +25,13 @@ static void reading_deinit(struct reading *reading)
 	arena_deinit(&reading->arena);
 }
 
-static void add_deferred_chain(struct side_band *side_band, struct row row)
-{
-	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1),
-				    row_number(row, "cookie") };
-	struct span ips = row_bytes(row, "ips");
-
-	if (ips.size == 0)
-		return;
-
-	uint32_t id = interner_add(&side_band->deferred_keys, &key, sizeof(key));
-
-	g_array_set_size(side_band->deferred_chain_of_key, side_band->deferred_keys.count);
-	g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1) =
-		interner_add(&side_band->deferred_chains, ips.data, ips.size);
-}
-
 static void add_row(struct side_band *side_band, const struct record *record, struct row row)
 {
 	threads_add(side_band->threads, record, row);
 	if (record->type == RECORD_HEADER_BUILD_ID)
 		binaries_add_build_id(&side_band->binaries, record->misc, row);
 	else if (record->type == RECORD_CALLCHAIN_DEFERRED)
-		add_deferred_chain(side_band, row);
+		deferred_chains_add(&side_band->deferred, row);
 	else if (record->type == RECORD_CGROUP)
 		g_hash_table_insert(side_band->cgroups,
 				    g_memdup2(&row_cell(row, "id")->number, sizeof(uint64_t)),
@@ -111,6 +91,14 @@ static void add_features(struct reading *reading, const struct recording *record
 	}
 }
 
+static bool is_on_perf_clock(const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->events->len; i++)
+		if (recording_event(recording, i)->use_clockid)
+			return false;
+	return true;
+}
+
 static struct symbol_locator *create_locator(const struct reading *reading, const struct recording *recording,
 					     const struct symbol_options *options,
 					     struct diagnostics *diagnostics)
@@ -128,6 +116,8 @@ static struct symbol_locator *create_locator(const struct reading *reading, cons
 		.kernel_reference_address = kernel ? kernel->file_offset : 0,
 		.kallsyms_copy = recording->origin.kallsyms_path,
 		.written_at = recording->origin.written_at,
+		.wall_clock_offset_ns = feature_wall_clock_offset(recording),
+		.is_on_perf_clock = is_on_perf_clock(recording),
 		.owner = recording->origin.owner,
 	};
 	struct symbol_locator *locator = symbol_locator_create(options, &facts);
@@ -140,6 +130,23 @@ static struct symbol_locator *create_locator(const struct reading *reading, cons
 					"symbols inside the recording are damaged");
 	}
 	return locator;
+}
+
+/* 0 if there is none. A source that fails here fails again in the pass over its samples. */
+static uint64_t first_sample_time(const struct reading *reading, struct source *source)
+{
+	g_autoptr(GError) failure = NULL;
+	struct record record;
+	struct row sample;
+
+	if (!reading->side_band->timed || !source_rewind(source, PASS_ALL, &failure))
+		return 0;
+	while (source_next(source, &record, &failure))
+		if (record.type == RECORD_SAMPLE)
+			return codec_decode(reading->codec, &record, &sample, NULL)
+				       ? sample.cells[CELL_TIME].number
+				       : 0;
+	return 0;
 }
 
 static bool read_source(struct side_band *side_band, struct source *source,
@@ -165,7 +172,7 @@ static bool read_source(struct side_band *side_band, struct source *source,
 	}
 	add_features(&reading, source->recording);
 	threads_finish(side_band->threads);
-	binaries_finish(&side_band->binaries);
+	binaries_finish(&side_band->binaries, first_sample_time(&reading, source));
 	spaces_finish(&side_band->spaces);
 	side_band->locator = create_locator(&reading, source->recording, options, diagnostics);
 	return true;
@@ -181,9 +188,7 @@ struct side_band *side_band_create(struct source *source, const struct symbol_op
 	binaries_init(&side_band->binaries);
 	spaces_init(&side_band->spaces, &side_band->binaries);
 	side_band->cgroups = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-	interner_init(&side_band->deferred_keys, sizeof(struct deferred_key));
-	interner_init(&side_band->deferred_chains, 0);
-	side_band->deferred_chain_of_key = g_array_new(false, false, sizeof(uint32_t));
+	deferred_chains_init(&side_band->deferred);
 	return read_source(side_band, source, options, diagnostics, error) ? g_steal_pointer(&side_band)
 									   : NULL;
 }
@@ -197,24 +202,11 @@ void side_band_destroy(struct side_band *side_band)
 	binaries_deinit(&side_band->binaries);
 	symbol_locator_destroy(side_band->locator);
 	g_hash_table_unref(side_band->cgroups);
-	interner_deinit(&side_band->deferred_keys);
-	interner_deinit(&side_band->deferred_chains);
-	g_array_unref(side_band->deferred_chain_of_key);
+	deferred_chains_deinit(&side_band->deferred);
 	g_free(side_band);
 }
 
 const char *side_band_cgroup(const struct side_band *side_band, uint64_t id)
 {
 	return g_hash_table_lookup(side_band->cgroups, &id);
-}
-
-struct span side_band_deferred_chain(const struct side_band *side_band, int32_t tid, uint64_t cookie)
-{
-	struct deferred_key key = { tid, cookie };
-	uint32_t id = interner_find(&side_band->deferred_keys, &key, sizeof(key));
-
-	if (!id)
-		return (struct span){ 0 };
-	return interner_key(&side_band->deferred_chains,
-			    g_array_index(side_band->deferred_chain_of_key, uint32_t, id - 1));
 }

@@ -3,6 +3,7 @@
 
 #include "convert/resolve/spaces.h"
 #include "convert/resolve/threads.h"
+#include "formats/perf/deferred_chains.h"
 #include "formats/perf/stream.h"
 #include "formats/util/diagnostics.h"
 
@@ -14,9 +15,7 @@ struct side_band {
 	struct symbol_locator *locator;
 
 	GHashTable *cgroups; /* id to path */
-	struct interner deferred_keys;
-	struct interner deferred_chains;
-	GArray *deferred_chain_of_key; /* uint32_t, by key id - 1 */
+	struct deferred_chains deferred;
 };
 
 /* Makes one pass over the source. */
@@ -29,5 +28,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SideBand, side_band_destroy)
 
 /* The path, or NULL. */
 const char *side_band_cgroup(const struct side_band *side_band, uint64_t id);
-/* The addresses, in the recording's byte order. Empty if their record never came. */
-struct span side_band_deferred_chain(const struct side_band *side_band, int32_t tid, uint64_t cookie);

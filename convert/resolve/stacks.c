@@ -23,9 +23,8 @@ struct stack_builder {
 	struct symbol_files *files;
 	struct profile *profile;
 	bool big_endian;
-	uint64_t call_distance;	   /* what moves a return address of a recorded chain into its call */
-	struct unwinder *unwinder; /* NULL if we cannot unwind this architecture */
-	uint8_t *precise_events;   /* by event index */
+	uint64_t call_distance;		 /* what moves a return address of a recorded chain into its call */
+	const struct unwinder *unwinder; /* NULL if we cannot unwind this architecture */
 
 	uint64_t not_unwound;
 	uint64_t missing_deferred_chains;
@@ -46,7 +45,6 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 {
 	struct stack_builder *builder = g_new0(struct stack_builder, 1);
 	g_autofree char *arch = feature_dup_text(recording, FEATURE_ARCH);
-	auto_arena arena = { 0 };
 
 	builder->side_band = side_band;
 	builder->files = files;
@@ -54,22 +52,13 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 	builder->big_endian = recording->big_endian;
 	/* simpleperf has done that before writing. */
 	builder->call_distance = !recording_has_feature(recording, FEATURE_SIMPLEPERF_META_INFO);
-	builder->unwinder = unwinder_create(arch, NULL);
-	builder->precise_events = g_new(uint8_t, recording->events->len);
-	for (size_t i = 0; i < recording->events->len; i++) {
-		builder->precise_events[i] = row_number(
-			event_attr(recording, recording_event(recording, i), &arena), "precise_ip");
-		arena_reset(&arena);
-	}
+	builder->unwinder = unwinder_for(arch);
+
 	return builder;
 }
 
 void stack_builder_destroy(struct stack_builder *builder)
 {
-	if (!builder)
-		return;
-	unwinder_destroy(builder->unwinder);
-	g_free(builder->precise_events);
 	g_free(builder);
 }
 
@@ -137,8 +126,8 @@ static bool repeats_leaf(const struct stack_builder *builder, enum cpumode mode,
 	const struct stack_sample *sample = builder->sample;
 
 	return sample->has_ip && builder->depth == 1 &&
-	       (ip == sample->ip || (mode == sample->mode &&
-				     (sample->exact_ip || builder->precise_events[sample->event->index])));
+	       (ip == sample->ip ||
+		(mode == sample->mode && (sample->exact_ip || sample->event->precise_ip)));
 }
 
 /*
@@ -165,7 +154,7 @@ static struct span push_run(struct stack_builder *builder, enum cpumode mode, st
 
 static void push_deferred(struct stack_builder *builder, uint64_t cookie)
 {
-	struct span chain = side_band_deferred_chain(builder->side_band, builder->sample->tid, cookie);
+	struct span chain = deferred_chains_find(&builder->side_band->deferred, builder->sample->tid, cookie);
 
 	if (chain.size)
 		push_run(builder, CPUMODE_USER, chain);

@@ -1,6 +1,7 @@
 #include "convert/stages/older_perf.h"
 
 #include "formats/perf/codec.h"
+#include "formats/perf/deferred_chains.h"
 #include "formats/perf/event_desc.h"
 #include "formats/perf/features.h"
 #include "formats/perf/sample.h"
@@ -22,18 +23,12 @@ enum {
 	STAT_TERM_COUNT = 3,
 };
 
-struct deferred_key {
-	uint64_t tid;
-	uint64_t cookie;
-};
-
 struct rewriter {
 	struct source source;		 /* with a recording of its own, since the attrs change */
 	struct diagnostics *diagnostics; /* NULL after the first whole pass */
 	struct codec *old_form;
 	struct codec *new_form;
-	struct interner deferred_keys;
-	GPtrArray *deferred_chains; /* GBytes, by key id - 1 */
+	struct deferred_chains deferred;
 	struct buffer scratch;
 	bool has_counts;
 	unsigned newer_aggregations; /* how many modes were added before "core" since 6.1 */
@@ -55,13 +50,13 @@ static bool merge_deferred_chain(struct rewriter *rewriter, const struct record 
 {
 	bool big_endian = rewriter->source.recording->big_endian;
 	struct value *chain = &sample.cells[CELL_CALLCHAIN];
-	struct deferred_key key = { .tid = cell_number_or(&sample.cells[CELL_TID], 0) };
+	uint64_t cookie;
 
-	if (!chain->present || !callchain_cookie(chain->bytes, big_endian, &key.cookie))
+	if (!chain->present || !callchain_cookie(chain->bytes, big_endian, &cookie))
 		return false;
 
-	uint32_t id = interner_find(&rewriter->deferred_keys, &key, sizeof(key));
-	struct span user = span_of_bytes(id ? g_ptr_array_index(rewriter->deferred_chains, id - 1) : NULL);
+	struct span user = deferred_chains_find(&rewriter->deferred,
+						cell_number_or(&sample.cells[CELL_TID], -1), cookie);
 
 	rewriter->scratch.size = 0;
 	buffer_append(&rewriter->scratch, chain->bytes.data, chain->bytes.size - 2 * sizeof(uint64_t));
@@ -199,8 +194,7 @@ static void rewriter_destroy(struct source *source)
 
 	codec_destroy(rewriter->old_form);
 	codec_destroy(rewriter->new_form);
-	interner_deinit(&rewriter->deferred_keys);
-	g_ptr_array_unref(rewriter->deferred_chains);
+	deferred_chains_deinit(&rewriter->deferred);
 	buffer_deinit(&rewriter->scratch);
 	recording_destroy(source->recording);
 	g_free(rewriter);
@@ -298,16 +292,9 @@ static bool survey(struct rewriter *rewriter, GError **error)
 		return false;
 	while (source_next(rewriter->source.inner, &record, error)) {
 		rewriter->has_counts |= record.type == RECORD_STAT;
-		if (record.type != RECORD_CALLCHAIN_DEFERRED ||
-		    !codec_decode(rewriter->old_form, &record, &row, NULL))
-			continue;
-
-		struct deferred_key key = { row_number(row, "tid"), row_number(row, "cookie") };
-
-		if (interner_add(&rewriter->deferred_keys, &key, sizeof(key)) >
-		    rewriter->deferred_chains->len)
-			g_ptr_array_add(rewriter->deferred_chains,
-					g_bytes_new(row_bytes(row, "ips").data, row_bytes(row, "ips").size));
+		if (record.type == RECORD_CALLCHAIN_DEFERRED &&
+		    codec_decode(rewriter->old_form, &record, &row, NULL))
+			deferred_chains_add(&rewriter->deferred, row);
 	}
 	return !*error;
 }
@@ -324,7 +311,6 @@ struct source *older_perf_rewrite(struct source *inner, struct diagnostics *diag
 	rewriter->diagnostics = diagnostics;
 	rewriter->old_form = codec_create(inner->recording);
 	rewriter->new_form = codec_create(source->recording);
-	interner_init(&rewriter->deferred_keys, sizeof(struct deferred_key));
-	rewriter->deferred_chains = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+	deferred_chains_init(&rewriter->deferred);
 	return survey(rewriter, error) && rewrite_header(rewriter, error) ? g_steal_pointer(&source) : NULL;
 }

@@ -383,8 +383,7 @@ struct source *selection_apply(struct source *inner, const struct selection_opti
 					       .destroy = selection_destroy };
 	const struct recording *recording = inner->recording;
 
-	if (!options->pids && !options->tids && !options->comms && !options->cpus && !options->events &&
-	    !options->times)
+	if (!selection_is_given(options))
 		return inner;
 
 	struct selection *selection = g_new0(struct selection, 1);

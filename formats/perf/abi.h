@@ -1,12 +1,11 @@
 /* The numbers of the perf.data format. They are spelled out because the host's headers may be older. */
 #pragma once
 
-#include "formats/util/bytes.h"
+#include "formats/util/build_id.h"
 
 enum {
 	RECORD_HEADER_BYTES = 8,
 	RECORD_MAX_BODY_BYTES = UINT16_MAX - RECORD_HEADER_BYTES,
-	BUILD_ID_MAX_BYTES = 20,
 };
 
 enum record_type {

@@ -39,6 +39,16 @@ bool feature_encode(struct recording *recording, enum feature_id id, struct row 
 	return true;
 }
 
+int64_t feature_wall_clock_offset(const struct recording *recording)
+{
+	auto_arena arena = { 0 };
+	struct row clock;
+
+	if (!feature_decode(recording, FEATURE_CLOCK_DATA, &arena, &clock, NULL))
+		return 0;
+	return (int64_t)(row_number(clock, "wall_clock_ns") - row_number(clock, "clockid_time_ns"));
+}
+
 char *feature_dup_text(const struct recording *recording, enum feature_id id)
 {
 	auto_arena arena = { 0 };

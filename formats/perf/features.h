@@ -25,6 +25,9 @@ bool feature_encode(struct recording *recording, enum feature_id id, struct row 
 /* The text of a feature that is one string, such as HOSTNAME, or NULL. The caller frees it. */
 char *feature_dup_text(const struct recording *recording, enum feature_id id);
 
+/* What to add to a recorded time to get one since 1970, or 0 if the recording does not say. */
+int64_t feature_wall_clock_offset(const struct recording *recording);
+
 /* The kinds of section in FEATURE_FILE_LAYOUT. */
 enum section_kind {
 	SECTION_GAP,

@@ -130,6 +130,8 @@ bool event_set_attr(const struct recording *recording, struct event *event, stru
 	event->sample_regs_intr = row_number(row, "sample_regs_intr");
 	event->freq = row_number(row, "freq");
 	event->inherit = row_number(row, "inherit");
+	event->use_clockid = row_number(row, "use_clockid");
+	event->precise_ip = row_number(row, "precise_ip");
 	event->sample_id_all = row_number(row, "sample_id_all");
 	event->decodable = samples_are_decodable(event, row);
 

@@ -33,6 +33,8 @@ struct event {
 	uint64_t sample_regs_intr;
 	bool freq;
 	bool inherit;
+	bool use_clockid;
+	uint8_t precise_ip;
 	bool sample_id_all;
 	bool decodable;	      /* its samples have only fields that we know */
 	bool branch_counters; /* some event of its group asks for them */

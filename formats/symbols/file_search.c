@@ -47,15 +47,6 @@ char *path_in_symfs(const struct symbol_locator *locator, const char *path)
 	return g_build_filename(locator->options.symfs, canonical, NULL);
 }
 
-/* Drops the zeros that pad an id of 8 or 16 bytes to 20. */
-static struct span without_padding(struct span build_id)
-{
-	for (size_t size = 8; size <= 16 && build_id.size == RECORDED_BUILD_ID_BYTES; size += 8)
-		if (span_is_zero((struct span){ build_id.data + size, build_id.size - size }))
-			build_id.size = size;
-	return build_id;
-}
-
 static char *build_id_path(const char *directory, struct span build_id, const char *suffix)
 {
 	auto_arena arena = { 0 };
@@ -66,7 +57,7 @@ static char *build_id_path(const char *directory, struct span build_id, const ch
 
 char *path_in_cache(const struct symbol_locator *locator, struct span build_id, const char *member)
 {
-	uint8_t padded[RECORDED_BUILD_ID_BYTES] = { 0 };
+	uint8_t padded[BUILD_ID_MAX_BYTES] = { 0 };
 
 	if (span_is_zero(build_id))
 		return NULL;
@@ -74,7 +65,7 @@ char *path_in_cache(const struct symbol_locator *locator, struct span build_id, 
 	memcpy(padded, build_id.data, build_id.size);
 
 	/* perf before 5.10 named entries by the padded id, and before 4.8 an entry was the file itself. */
-	const struct span spellings[] = { without_padding(build_id), { padded, sizeof(padded) } };
+	const struct span spellings[] = { build_id_without_padding(build_id), { padded, sizeof(padded) } };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
 		g_autofree char *entry = build_id_path(locator->options.buildid_dir, spellings[i], "");
@@ -114,7 +105,7 @@ struct elf_file *search_servers(const struct symbol_locator *locator, struct spa
 	if (!locator->options.debuginfod || span_is_zero(build_id))
 		return NULL;
 
-	g_autofree char *path = debuginfod_fetch(without_padding(build_id), wants_debug_file);
+	g_autofree char *path = debuginfod_fetch(build_id_without_padding(build_id), wants_debug_file);
 
 	return open_matching(path, build_id);
 }
@@ -124,7 +115,7 @@ struct elf_file *search_debug_directories(const struct symbol_locator *locator, 
 	if (span_is_zero(build_id))
 		return NULL;
 
-	g_autofree char *path = build_id_path(DEBUG_DIRECTORY, without_padding(build_id), ".debug");
+	g_autofree char *path = build_id_path(DEBUG_DIRECTORY, build_id_without_padding(build_id), ".debug");
 
 	return search_path(locator, path, build_id) ?: search_cache(locator, build_id, "debug");
 }

@@ -109,7 +109,9 @@ static struct symbol_source *open_user_binary(const struct symbol_locator *locat
 		path[strlen(path) - strlen(" (deleted)")] = '\0';
 	binary.path = path;
 
-	struct elf_file *file = locator_find_file(locator, &binary, error);
+	struct elf_file *file = trust_recorded_id(locator, &binary, error)
+					? locator_find_file(locator, &binary, error)
+					: NULL;
 
 	return file ? source_from_file(locator, file, path, ADDRESSED_BY_OFFSET) : NULL;
 }

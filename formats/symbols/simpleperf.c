@@ -2,18 +2,12 @@
 #include "formats/symbols/simpleperf.h"
 
 #include "formats/symbols/reader.h"
+#include "formats/util/wire.h"
 
 enum file_type {
 	FILE_KERNEL,
 	FILE_MODULE,
 	FILE_ELF,
-};
-
-enum {
-	WIRE_VARINT = 0,
-	WIRE_FIXED64 = 1,
-	WIRE_BYTES = 2,
-	WIRE_FIXED32 = 5,
 };
 
 struct embedded_file {
@@ -24,12 +18,6 @@ struct embedded_file {
 	bool has_offset;
 	bool is_finished;
 	struct symbol_table table;
-};
-
-struct wire_field {
-	uint64_t number;
-	uint64_t integer;
-	struct span bytes;
 };
 
 static void destroy_file(void *file)
@@ -90,34 +78,13 @@ static void read_file(struct embedded_symbols *embedded, struct reader *reader)
 	publish(embedded, file, span_of_string(path), reader);
 }
 
-static bool next_field(struct reader *reader, struct wire_field *field)
-{
-	if (!reader->cursor.left)
-		return false;
-
-	uint64_t tag = read_uleb(reader);
-
-	*field = (struct wire_field){ .number = tag >> 3 };
-	if (tag % 8 == WIRE_VARINT)
-		field->integer = read_uleb(reader);
-	else if (tag % 8 == WIRE_BYTES)
-		field->bytes = read_bytes(reader, read_uleb(reader));
-	else if (tag % 8 == WIRE_FIXED64 || tag % 8 == WIRE_FIXED32)
-		field->integer = read_uint(reader, tag % 8 == WIRE_FIXED64 ? 8 : 4);
-	else
-		reader_fail(reader);
-	return !reader->failed;
-}
-
 /* The last field of this number in a nested message; zeros if there is none. */
 static struct wire_field field_of(struct span message, uint64_t number)
 {
-	struct reader reader = reader_over(message, false);
 	struct wire_field found = { 0 };
 
-	for (struct wire_field field; next_field(&reader, &field);)
-		if (field.number == number)
-			found = field;
+	for (struct wire_field field; wire_next_numbered(&message, number, &field);)
+		found = field;
 	return found;
 }
 
@@ -142,24 +109,27 @@ static void read_file2(struct embedded_symbols *embedded, struct reader *reader)
 		OFFSET_OF_MIN_VADDR = 1
 	};
 	struct embedded_file *file = add_file(embedded);
+	struct span message = read_bytes(reader, reader->cursor.left);
 	struct span path = { 0 };
 
-	for (struct wire_field field; next_field(reader, &field);) {
+	for (struct wire_field field; wire_next(&message, &field);) {
 		if (field.number == PATH) {
 			path = field.bytes;
 		} else if (field.number == TYPE) {
-			file->type = field.integer;
+			file->type = field.value;
 		} else if (field.number == MIN_VADDR) {
-			file->min_vaddr = field.integer;
+			file->min_vaddr = field.value;
 		} else if (field.number == SYMBOL) {
-			add_symbol(file, field_of(field.bytes, SYMBOL_VADDR).integer,
-				   field_of(field.bytes, SYMBOL_LEN).integer,
+			add_symbol(file, field_of(field.bytes, SYMBOL_VADDR).value,
+				   field_of(field.bytes, SYMBOL_LEN).value,
 				   field_of(field.bytes, SYMBOL_NAME).bytes);
 		} else if (field.number == ELF_FILE || field.number == KERNEL_MODULE) {
 			file->has_offset = true;
-			file->min_vaddr_offset = field_of(field.bytes, OFFSET_OF_MIN_VADDR).integer;
+			file->min_vaddr_offset = field_of(field.bytes, OFFSET_OF_MIN_VADDR).value;
 		}
 	}
+	if (message.size)
+		reader_fail(reader);
 	publish(embedded, file, path, reader);
 }
 

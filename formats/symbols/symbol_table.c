@@ -18,14 +18,9 @@ static const struct symbol *symbol_of(const struct symbol_table *table, const st
 	return (const struct symbol *)table->symbols.data + range->value;
 }
 
-static uint64_t saturating_add(uint64_t a, uint64_t b)
-{
-	return a + MIN(b, UINT64_MAX - a);
-}
-
 void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, struct symbol symbol)
 {
-	range_index_add(&table->ranges, start, saturating_add(start, size),
+	range_index_add(&table->ranges, start, add_saturating(start, size),
 			table->symbols.size / sizeof(symbol));
 	buffer_append(&table->symbols, &symbol, sizeof(symbol));
 }
@@ -46,7 +41,7 @@ void symbol_table_finish(struct symbol_table *table)
 	 * perf. */
 	for (size_t i = 0; i < count; i++) {
 		uint64_t next = i + 1 < count ? ranges[i + 1].start
-					      : saturating_add(ranges[i].start, LAST_SYMBOL_BYTES);
+					      : add_saturating(ranges[i].start, LAST_SYMBOL_BYTES);
 
 		if (symbol_of(table, &ranges[i])->is_unsized)
 			ranges[i].end = MIN(ranges[i].end, next);

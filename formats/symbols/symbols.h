@@ -42,9 +42,11 @@ struct recording_facts {
 	/* The kernel map's name after "[kernel.kallsyms]", such as "_text", and its pgoff (0: hidden). */
 	const char *kernel_reference_symbol;
 	uint64_t kernel_reference_address;
-	const char *kallsyms_copy;  /* the path of kcore_dir/kallsyms in a directory recording */
-	struct timespec written_at; /* the input's mtime; for a pipe, the time at which it ended */
-	uid_t owner;		    /* of the input; for a pipe, the user */
+	const char *kallsyms_copy;    /* the path of kcore_dir/kallsyms in a directory recording */
+	struct timespec written_at;   /* the input's mtime; for a pipe, the time at which it ended */
+	int64_t wall_clock_offset_ns; /* added to a recorded time, gives one since 1970; 0 if unknown */
+	bool is_on_perf_clock;	      /* its times count from the boot */
+	uid_t owner;		      /* of the input; for a pipe, the user */
 };
 
 enum binary_kind {
@@ -62,10 +64,13 @@ struct binary_identity {
 	struct span build_id; /* Zeros that pad it to 20 bytes may be left on. All zeros means none. */
 	uint64_t inode;
 	uint64_t inode_generation;
-	uint32_t pid;	    /* BINARY_JIT only */
-	bool is_32_bit;	    /* BINARY_VDSO only: it is mapped below 4 GiB */
-	uint64_t map_start; /* BINARY_MODULE only */
-	uint64_t map_pgoff; /* of the first executable map; only old simpleperf symbols need it */
+	uint64_t mapped_by_ns;	 /* a recorded time at which it had been mapped */
+	uint64_t last_mapped_ns; /* that of its last map, if the build id was only read when the recording
+				    ended */
+	uint32_t pid;		 /* BINARY_JIT only */
+	bool is_32_bit;		 /* BINARY_VDSO only: it is mapped below 4 GiB */
+	uint64_t map_start;	 /* BINARY_MODULE only */
+	uint64_t map_pgoff;	 /* of the first executable map; only old simpleperf symbols need it */
 };
 
 /* Strings are NUL-terminated and never NULL, but need not be valid UTF-8. */

@@ -3,16 +3,14 @@
 #pragma once
 
 #include "formats/symbols/locator.h"
-
-enum {
-	RECORDED_BUILD_ID_BYTES = 20
-};
-
-/* Compares as perf stores them: cut or padded with zeros to 20 bytes. A missing id matches nothing. */
-bool build_ids_match(struct span a, struct span b);
+#include "formats/util/build_id.h"
 
 /* For a file that the user named: only a different build id speaks against it. */
 bool trust_vouched_file(const struct elf_file *file, struct span build_id, GError **error);
+/* Fails if the build id may be that of only the last of several files that had the binary's inode. */
+bool trust_recorded_id(const struct symbol_locator *locator, const struct binary_identity *binary,
+		       GError **error);
+
 /* For the file at the recorded path. */
 bool trust_file_in_place(const struct symbol_locator *locator, const struct binary_identity *binary,
 			 const struct elf_file *file, GError **error);

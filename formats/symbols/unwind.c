@@ -51,7 +51,7 @@ struct walk {
 	bool is_interrupted; /* The pc is that of the next instruction to run, not a return address. */
 };
 
-struct unwinder *unwinder_create(const char *arch, GError **error)
+const struct unwinder *unwinder_for(const char *arch)
 {
 	struct utsname host = { 0 };
 
@@ -62,15 +62,8 @@ struct unwinder *unwinder_create(const char *arch, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
 		if (strcmp(arch, architectures[i].names[0]) == 0 ||
 		    strcmp(arch, architectures[i].names[1]) == 0)
-			return g_memdup2(&architectures[i], sizeof(architectures[i]));
-	g_set_error(error, PERFCONV_ERROR, ERROR_UNSUPPORTED,
-		    "stacks of %s cannot be unwound, only those of x86_64 and arm64", arch);
+			return &architectures[i];
 	return NULL;
-}
-
-void unwinder_destroy(struct unwinder *unwinder)
-{
-	g_free(unwinder);
 }
 
 static bool get_register(const struct walk *walk, uint64_t number, uint64_t *value)
@@ -291,8 +284,8 @@ static bool start_walk(struct walk *walk, const struct unwind_sample *sample)
 	return true;
 }
 
-size_t unwinder_unwind(struct unwinder *unwinder, const struct unwind_sample *sample, uint64_t *addresses,
-		       size_t capacity)
+size_t unwinder_unwind(const struct unwinder *unwinder, const struct unwind_sample *sample,
+		       uint64_t *addresses, size_t capacity)
 {
 	struct walk walk = { .unwinder = unwinder, .stack = sample->stack, .is_interrupted = true };
 	size_t count = 0;

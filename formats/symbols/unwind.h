@@ -22,15 +22,11 @@ struct unwind_sample {
 };
 
 /*
- * `arch` is the recording's ARCH feature, or NULL for the host's. Fails for any but x86-64 and arm64. Only
+ * `arch` is the recording's ARCH feature, or NULL for the host's. NULL for any but x86-64 and arm64. Only
  * samples with the 64-bit register ABI can be unwound. Rules are cached in the sources, so those should stay
  * open from one sample to the next.
  */
-struct unwinder *unwinder_create(const char *arch, GError **error);
-void unwinder_destroy(struct unwinder *unwinder);
-
-typedef struct unwinder Unwinder;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unwinder, unwinder_destroy)
+const struct unwinder *unwinder_for(const char *arch);
 
 /*
  * Stores up to `capacity` addresses, leaf first, and returns their count: 0 if the registers lack the ip or
@@ -38,5 +34,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unwinder, unwinder_destroy)
  * return address, from which the caller subtracts 1 before looking it up. (So an ip that a signal interrupted
  * is stored plus 1.) The chain ends where the stack, its copy or the rules end.
  */
-size_t unwinder_unwind(struct unwinder *unwinder, const struct unwind_sample *sample, uint64_t *addresses,
-		       size_t capacity);
+size_t unwinder_unwind(const struct unwinder *unwinder, const struct unwind_sample *sample,
+		       uint64_t *addresses, size_t capacity);

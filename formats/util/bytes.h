@@ -98,6 +98,11 @@ static inline uint64_t low_bits_mask(unsigned bit_count)
 	return bit_count >= 64 ? UINT64_MAX : BIT(bit_count) - 1;
 }
 
+static inline uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+	return a + MIN(b, UINT64_MAX - a);
+}
+
 static inline int64_t sign_extend(uint64_t value, size_t width)
 {
 	return (int64_t)(value << (64 - 8 * width)) >> (64 - 8 * width);

@@ -25,6 +25,14 @@ void input_file_destroy(struct input_file *file);
 typedef struct input_file InputFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputFile, input_file_destroy)
 
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+
+/* A time beyond the year 2262 wraps. */
+static inline int64_t nanoseconds_of(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec);
+}
+
 static inline bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

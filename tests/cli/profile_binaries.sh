@@ -79,6 +79,24 @@ perf2sqlite -q bare.data -o nameless.db
 has_no_names nameless.db
 has_stack nameless.db --symfs root
 
+# An overwrite in place keeps the inode. Regenerated and copied recordings are younger than it.
+cp "root$PWD/busy" overwritten
+record early.data -B -k mono -g ./overwritten
+record plain.data -B -g ./overwritten
+has_stack plain.data
+sleep 0.1
+cat busy >overwritten
+cp early.data copy.data
+perf2proto plain.data -o plain.pb -f
+proto2perf plain.pb -o regenerated.data
+equal "$(stat -c %y plain.pb regenerated.data | uniq)" "$(stat -c %y plain.data)"
+for input in copy.data plain.pb regenerated.data; do has_no_names $input; done
+
+# perf lists only the build id of the second file.
+perf record -q -e cpu-clock -k mono -g -o twice.data sh -c \
+	"cat 'root$PWD/busy' >overwritten; ./overwritten; sleep 0.1; cat busy >overwritten; ./overwritten"
+has_no_names twice.data
+
 # Unmapped samples are kept and counted.
 sql bare.db 'DELETE FROM mmaps'
 perf2pprof bare.db -o unmapped.pprof 2>messages.txt

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	g_autoptr(SymbolSource) source =
 		source_from_file(locator, file, "/nonexistent/file", ADDRESSED_BY_OFFSET);
-	g_autoptr(Unwinder) unwinder = unwinder_create("x86_64", NULL);
+	const struct unwinder *unwinder = unwinder_for("x86_64");
 
 	for (uint64_t offset = 0; offset < MIN(size, 0x2000); offset += 23) {
 		uint64_t registers[] = { 64, 0, offset };

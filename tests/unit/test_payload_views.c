@@ -45,7 +45,7 @@ static void store_samples(sqlite3 *db, struct builder *builder)
 		assert_true(database_run(db, NULL, "INSERT INTO samples(seq) VALUES (%d)", (int)record->seq));
 		assert_true(payload_tables_add(tables, record, row, NULL));
 	}
-	assert_true(payload_tables_finish(tables, NULL));
+	assert_true(payload_tables_finish(tables, &(GError *){ NULL }));
 }
 
 static void assert_column(sqlite3_stmt *select, const struct field *field, const struct value *cell)

@@ -7,8 +7,8 @@
 #undef fail /* error.h has its own */
 
 #include "formats/perf/features.h"
+#include "formats/util/wire.h"
 #include "proto/binding.h"
-#include "proto/wire.h"
 #include "tests/support/builder.h"
 #include "tests/support/proto_trip.h"
 

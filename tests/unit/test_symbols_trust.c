@@ -211,6 +211,51 @@ static void a_change_after_the_recording_is_noticed(void **state)
 	assert_string_equal(look_up_main(scene), "main");
 }
 
+static void set_modified(const struct scene *scene, int64_t seconds_from_now)
+{
+	struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = time(NULL) + seconds_from_now } };
+
+	assert_int_equal(utimensat(AT_FDCWD, scene->binary.path, times, 0), 0);
+}
+
+/* The recording is a copy, made a day from now. */
+static void the_times_inside_a_recording_date_it(void **state)
+{
+	struct scene *scene = *state;
+	struct timespec uptime;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &uptime);
+	scene->facts.written_at.tv_sec += 86400;
+	scene->facts.is_on_perf_clock = true;
+	scene->binary.mapped_by_ns = nanoseconds_of(uptime) + 10 * NANOSECONDS_PER_SECOND;
+	assert_string_equal(look_up_main(scene), "main");
+	set_modified(scene, 80000);
+	assert_holds(look_up_main(scene), "changed after");
+
+	/* Another kernel's boot, or another clock, says nothing without a reference. */
+	scene->facts.kernel_release = "other";
+	assert_string_equal(look_up_main(scene), "main");
+	scene->facts.wall_clock_offset_ns = (time(NULL) - uptime.tv_sec) * NANOSECONDS_PER_SECOND;
+	assert_holds(look_up_main(scene), "changed after");
+	set_modified(scene, 5);
+	assert_string_equal(look_up_main(scene), "main");
+}
+
+static void a_listed_build_id_does_not_cover_an_earlier_file_in_the_same_inode(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->facts.wall_clock_offset_ns = time(NULL) * NANOSECONDS_PER_SECOND;
+	scene->binary.build_id = scene->build_id;
+	scene->binary.mapped_by_ns = 10 * NANOSECONDS_PER_SECOND;
+	scene->binary.last_mapped_ns = 50 * NANOSECONDS_PER_SECOND;
+	assert_string_equal(look_up_main(scene), "main");
+	set_modified(scene, 30);
+	assert_holds(look_up_main(scene), "between two runs");
+	set_modified(scene, 70);
+	assert_string_equal(look_up_main(scene), "main");
+}
+
 static void symfs_vouches_unless_a_build_id_differs(void **state)
 {
 	struct scene *scene = *state;
@@ -411,6 +456,8 @@ int main(void)
 		scene_test(a_build_id_decides_alone),
 		scene_test(without_a_build_id_the_file_must_be_the_same),
 		scene_test(a_change_after_the_recording_is_noticed),
+		scene_test(the_times_inside_a_recording_date_it),
+		scene_test(a_listed_build_id_does_not_cover_an_earlier_file_in_the_same_inode),
 		scene_test(symfs_vouches_unless_a_build_id_differs),
 		scene_test(only_regular_files_are_opened),
 		scene_test(a_file_may_shrink_while_it_is_open),

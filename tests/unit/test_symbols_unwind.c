@@ -82,7 +82,7 @@ static int caller_word(struct span instructions, uint64_t ip)
 {
 	g_autoptr(SymbolSource) source =
 		source_from_file(NULL, file_with_rules(instructions), "", ADDRESSED_BY_OFFSET);
-	g_autoptr(Unwinder) unwinder = unwinder_create("x86_64", NULL);
+	const struct unwinder *unwinder = unwinder_for("x86_64");
 	const uint64_t registers[] = { FIRST_WORD + 7, STACK + 4 * 8, STACK, ip };
 	auto_buffer stack = { 0 };
 	uint64_t addresses[8];
@@ -153,10 +153,10 @@ static void damaged_rules_give_way_to_the_frame_pointer(void **state G_GNUC_UNUS
 
 static void other_architectures_and_missing_registers_are_refused(void **state G_GNUC_UNUSED)
 {
-	g_autoptr(Unwinder) unwinder = unwinder_create("arm64", NULL);
+	const struct unwinder *unwinder = unwinder_for("arm64");
 	uint64_t address = 0;
 
-	assert_null(unwinder_create("s390x", NULL));
+	assert_null(unwinder_for("s390x"));
 	assert_int_equal(
 		unwinder_unwind(unwinder,
 				&(struct unwind_sample){ .register_mask = BIT(32), .registers = &address },

@@ -53,7 +53,7 @@ static void print_frames(struct binary *binary, uint64_t address)
 
 static bool print_stack(struct binary *binary, const char *arch)
 {
-	g_autoptr(Unwinder) unwinder = unwinder_create(arch, NULL);
+	const struct unwinder *unwinder = unwinder_for(arch);
 	g_autofree struct snapshot *snapshot = g_new(struct snapshot, 1);
 	uint64_t addresses[64];
 
