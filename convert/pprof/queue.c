@@ -61,13 +61,13 @@ void sample_queue_submit_if_full(struct sample_queue *queue)
 {
 	const struct sample_batch *batch = queue->filling;
 
-	if (batch->stacks.frames.size + batch->stacks.stacks.size + batch->addends.size >= BATCH_BYTES)
+	if (batch->stacks.frames.size + batch->stacks.entries.size + batch->addends.size >= BATCH_BYTES)
 		submit(queue);
 }
 
 void sample_queue_drain(struct sample_queue *queue)
 {
-	if (queue->filling->stacks.stacks.size)
+	if (queue->filling->stacks.entries.size)
 		submit(queue);
 	worker_wait(queue->worker, NULL);
 }

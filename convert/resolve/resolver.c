@@ -138,7 +138,7 @@ static uint32_t add_stack(struct resolver *resolver, const struct record *record
 		stack = build_stack_now(resolver, sample);
 		stored_name_new_locations(resolver->stored);
 	}
-	return stack_batch_add(batch, 0, stack);
+	return stack_batch_add(batch, (struct stack_entry){ .stack = stack });
 }
 
 static const struct event *event_of_value(const struct recording *recording, const struct event *leader,

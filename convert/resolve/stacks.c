@@ -1,5 +1,8 @@
 #include "convert/resolve/stacks.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "formats/perf/features.h"
 #include "formats/symbols/unwind.h"
 
@@ -7,6 +10,8 @@ enum {
 	WINDOW_COUNT = 4,
 	MAX_UNWOUND_FRAMES = 8192, /* a copied stack has under 64 KiB */
 	REGS_ABI_64 = 2,
+	MAX_MEMOS = 1 << 18,
+	INPUT_BYTES_PER_MEMO = 256, /* A small input must not pay for pages that it hardly uses. */
 };
 
 /* A range of one address space in which every address becomes a location in the same way. */
@@ -28,6 +33,11 @@ struct stack_builder {
 
 	uint64_t not_unwound;
 	uint64_t missing_deferred_chains;
+
+	/* Most programs have the same chains again and again. Each digest stands for the stack in its memo.
+	 */
+	XXH128_hash_t *digests;
+	uint32_t memo_mask;
 
 	/* The stack in hand. */
 	const struct stack_sample *sample;
@@ -53,12 +63,18 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 	/* simpleperf has done that before writing. */
 	builder->call_distance = !recording_has_feature(recording, FEATURE_SIMPLEPERF_META_INFO);
 	builder->unwinder = unwinder_for(arch);
+	builder->memo_mask = low_bits_mask(
+		g_bit_storage(MIN(recording->origin.size_bytes / INPUT_BYTES_PER_MEMO, MAX_MEMOS - 1)));
+	builder->digests = g_new0(XXH128_hash_t, builder->memo_mask + 1);
 
 	return builder;
 }
 
 void stack_builder_destroy(struct stack_builder *builder)
 {
+	if (!builder)
+		return;
+	g_free(builder->digests);
 	g_free(builder);
 }
 
@@ -117,6 +133,11 @@ static uint64_t entry_at(const struct stack_builder *builder, struct span chain,
 	return load_uint(chain.data + offset, 8, builder->big_endian);
 }
 
+static bool is_precise(const struct stack_sample *sample)
+{
+	return sample->exact_ip || sample->event->precise_ip;
+}
+
 /*
  * Whether the first address recorded for a mode stands for the leaf, which is already there. With a precise
  * event it is the place where the interrupt arrived, a little after the sample's ip.
@@ -126,8 +147,7 @@ static bool repeats_leaf(const struct stack_builder *builder, enum cpumode mode,
 	const struct stack_sample *sample = builder->sample;
 
 	return sample->has_ip && builder->depth == 1 &&
-	       (ip == sample->ip ||
-		(mode == sample->mode && (sample->exact_ip || sample->event->precise_ip)));
+	       (ip == sample->ip || (mode == sample->mode && is_precise(sample)));
 }
 
 /*
@@ -269,13 +289,40 @@ static void push_unwound(struct stack_builder *builder)
 		push(builder, builder->user_space, builder->unwound[i] - 1);
 }
 
-uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample,
-			     struct stack_batch *batch)
+/* Whether the stack follows from the chain alone, and has enough frames to be worth remembering. */
+static bool is_memorable(const struct stack_builder *builder)
 {
+	const struct stack_sample *sample = builder->sample;
+	uint64_t cookie;
+
+	return sample->chain.size > 2 * sizeof(uint64_t) && !sample->row.cells[CELL_STACK_USER].present &&
+	       !(sample->event->branch_sample_type & BRANCH_CALL_STACK) &&
+	       !callchain_cookie(sample->chain, builder->big_endian, &cookie);
+}
+
+/* Of all that such a stack depends on. */
+static XXH128_hash_t digest_of(struct stack_builder *builder)
+{
+	const struct stack_sample *sample = builder->sample;
+	XXH128_hash_t chain = XXH3_128bits(sample->chain.data, sample->chain.size);
+	const uint64_t facts[] = {
+		chain.low64,
+		chain.high64,
+		sample->has_ip ? sample->ip : 0,
+		(uint64_t)space_of(builder, CPUMODE_USER) << 32 | space_of(builder, CPUMODE_KERNEL),
+		sample->mode << 2 | sample->has_ip << 1 | is_precise(sample),
+	};
+
+	return XXH3_128bits(facts, sizeof(facts));
+}
+
+/* Appends the sample's frames to the batch, and gives their count. */
+static uint32_t add_frames(struct stack_builder *builder, struct stack_batch *batch)
+{
+	const struct stack_sample *sample = builder->sample;
 	const struct value *cells = sample->row.cells;
 	size_t user_leaf = sample->has_ip && sample->mode == CPUMODE_USER;
 
-	builder->sample = sample;
 	builder->depth = 0;
 	builder->frames = (struct profile_location *)buffer_reserve(
 		&batch->frames, MAX_STACK_DEPTH * sizeof(*builder->frames));
@@ -294,7 +341,26 @@ uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_s
 	if (!builder->depth)
 		push(builder, SPACE_EMPTY, 0);
 	batch->frames.size += builder->depth * sizeof(*builder->frames);
-	return stack_batch_add(batch, builder->depth, 0);
+	return builder->depth;
+}
+
+uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample,
+			     struct stack_batch *batch)
+{
+	struct stack_entry entry = { 0 };
+
+	builder->sample = sample;
+	if (is_memorable(builder)) {
+		XXH128_hash_t digest = digest_of(builder);
+		uint32_t slot = digest.low64 & builder->memo_mask;
+
+		entry.memo = slot + 1;
+		if (XXH128_isEqual(builder->digests[slot], digest))
+			return stack_batch_add(batch, entry);
+		builder->digests[slot] = digest;
+	}
+	entry.depth = add_frames(builder, batch);
+	return stack_batch_add(batch, entry);
 }
 
 void stack_builder_report(const struct stack_builder *builder, struct diagnostics *diagnostics)

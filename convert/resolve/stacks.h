@@ -24,7 +24,7 @@ struct stack_builder *stack_builder_create(const struct recording *recording, st
 					   struct symbol_files *files, struct profile *profile);
 void stack_builder_destroy(struct stack_builder *builder);
 
-/* Adds an entry of at least one frame to the batch, and gives its position. */
+/* Adds an entry for a stack of at least one frame to the batch, and gives its position. */
 uint32_t stack_builder_build(struct stack_builder *builder, const struct stack_sample *sample,
 			     struct stack_batch *batch);
 /* Sums up the stacks that are incomplete. */

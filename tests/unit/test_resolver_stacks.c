@@ -51,6 +51,47 @@ static void only_return_addresses_move_back(void **state G_GNUC_UNUSED)
 	source_destroy(&builder->source);
 }
 
+/* Each sample has the chain of the one before it. */
+static void a_repeated_chain_is_resolved_in_its_own_circumstances(void **state G_GNUC_UNUSED)
+{
+	struct builder *builder = with_maps(timed_recording(SAMPLE_CALLCHAIN));
+	static const uint64_t chain[] = { CONTEXT_USER, 0x1014, 0x1020, 0x3001 };
+	static const struct {
+		uint16_t misc;
+		uint32_t pid;
+		uint64_t time, ip;
+		const char *stack;
+	} samples[] = {
+		{ CPUMODE_USER, 1, 1, 0x1010, "/u+10 /u+14 /u+1f ?3000" },
+		{ CPUMODE_USER, 1, 2, 0x1010, "/u+10 /u+14 /u+1f ?3000" },
+		{ CPUMODE_USER, 1, 2, 0x1011, "/u+11 /u+14 /u+1f ?3000" },
+		{ CPUMODE_USER | MISC_EXACT_IP, 1, 2, 0x1011, "/u+11 /u+1f ?3000" },
+		{ CPUMODE_USER | MISC_EXACT_IP, 1, 9, 0x1011, "/u+11 /u+1f /late+0" },
+		{ CPUMODE_KERNEL | MISC_EXACT_IP, 1, 9, 0x1011, "?1011 /u+14 /u+1f /late+0" },
+		{ CPUMODE_KERNEL | MISC_EXACT_IP, 2, 9, 0x1011, "?1011 ?1014 ?101f ?3000" },
+	};
+
+	add_map(builder, 5, 1, 0x3000, 0x1000, 0, "/late");
+	for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+		struct row row = builder_row(builder, RECORD_SAMPLE,
+					     SETTINGS(N("time", samples[i].time), N("pid", samples[i].pid),
+						      N("tid", samples[i].pid), N("period", 1),
+						      N("ip", samples[i].ip)));
+		auto_buffer bytes = { 0 };
+
+		for (size_t k = 0; k < G_N_ELEMENTS(chain); k++)
+			buffer_append_uint(&bytes, 8, false, chain[k]);
+		row_set_bytes(row, "callchain", buffer_span(&bytes));
+		builder_add_row(builder, RECORD_SAMPLE, samples[i].misc, first_event(builder), row);
+	}
+
+	g_autoptr(Resolution) resolved = resolve_all(builder);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+		assert_string_equal(stack_at(resolved, i), samples[i].stack);
+	source_destroy(&builder->source);
+}
+
 static void simpleperf_has_moved_them_already(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = with_maps(timed_recording(SAMPLE_CALLCHAIN));
@@ -284,6 +325,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_return_addresses_move_back),
+		cmocka_unit_test(a_repeated_chain_is_resolved_in_its_own_circumstances),
 		cmocka_unit_test(simpleperf_has_moved_them_already),
 		cmocka_unit_test(other_modes_get_no_host_names),
 		cmocka_unit_test(deferred_frames_join_their_samples),
