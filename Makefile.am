@@ -415,7 +415,9 @@ FUZZERS = \
 EXTRA_PROGRAMS = $(FUZZERS)
 tests/fuzz/fuzz_%: AM_LDFLAGS = -fsanitize=fuzzer
 
-fuzz: all $(FUZZERS)
+# `all` runs a make of its own, which would race with this one for the library.
+fuzz: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(FUZZERS)
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/fuzz/run.sh
 
 OUR_FILES = cd $(srcdir) && find convert formats proto sql tests ! -name '*.pb-c.[ch]' ! -path sql/scripts.c
@@ -429,5 +431,6 @@ lint: $(BUILT_SOURCES)
 bench: all
 	@$(srcdir)/tests/bench/run.sh '$(abs_builddir)'
 
-bench-paths: all tests/bench/synthesize$(EXEEXT)
+bench-paths: all
+	@$(MAKE) $(AM_MAKEFLAGS) tests/bench/synthesize$(EXEEXT)
 	@$(srcdir)/tests/bench/paths.sh '$(abs_builddir)'
