@@ -1,13 +1,15 @@
 #include "sql/payload_triggers.h"
 
-/* The statements that remove what was decoded from the samples with these seqs. */
-static char *dup_withdrawals(const GPtrArray *tables, const char *seqs)
+#define HAS_ROW(table) "EXISTS (SELECT 1 FROM " table " WHERE seq = old.seq)"
+
+/* The statements that remove what was decoded from the sample with this seq. */
+static char *dup_withdrawals(const GPtrArray *tables, const char *seq)
 {
 	GString *statements = g_string_new(NULL);
 
 	for (size_t i = 0; i < tables->len; i++)
-		g_string_append_printf(statements, "  DELETE FROM %s WHERE seq IN (%s);\n",
-				       (const char *)g_ptr_array_index(tables, i), seqs);
+		g_string_append_printf(statements, "  DELETE FROM %s WHERE seq = %s;\n",
+				       (const char *)g_ptr_array_index(tables, i), seq);
 	return g_string_free(statements, false);
 }
 
@@ -16,7 +18,6 @@ bool payload_triggers_follow_samples(sqlite3 *db, const GPtrArray *tables, GErro
 	static const char mark[] = "  INSERT INTO edited_payloads VALUES (new.seq) ON CONFLICT DO NOTHING;\n";
 	g_autofree char *deleted = dup_withdrawals(tables, "old.seq");
 	g_autofree char *inserted = dup_withdrawals(tables, "new.seq");
-	g_autofree char *updated = dup_withdrawals(tables, "old.seq, new.seq");
 
 	/* An insert may replace a sample, which fires no trigger for the deletion. */
 	return database_run(
@@ -26,8 +27,8 @@ bool payload_triggers_follow_samples(sqlite3 *db, const GPtrArray *tables, GErro
 		"CREATE TRIGGER payloads_follow_insert AFTER INSERT ON samples BEGIN\n%s%sEND;"
 		"CREATE TRIGGER payloads_follow_update AFTER UPDATE OF seq, event_id, raw ON samples\n"
 		"WHEN (old.seq, old.event_id, old.raw) IS NOT (new.seq, new.event_id, new.raw) BEGIN\n"
-		"  DELETE FROM edited_payloads WHERE seq = old.seq AND old.seq != new.seq;\n%s%sEND",
-		deleted, mark, inserted, mark, updated);
+		"  DELETE FROM edited_payloads WHERE seq = old.seq AND old.seq != new.seq;\n%s%s%sEND",
+		deleted, mark, inserted, mark, deleted, inserted);
 }
 
 /* `condition` tells a user's write from one of the triggers above. */
@@ -42,8 +43,7 @@ static bool refuse(sqlite3 *db, const char *table, const char *verb, const char 
 static bool guard_decoded_rows(sqlite3 *db, const char *table, GError **error)
 {
 	return refuse(db, table, "insert", "true", error) && refuse(db, table, "update", "true", error) &&
-	       refuse(db, table, "delete",
-		      "old.seq IN (SELECT seq FROM samples) AND old.seq NOT IN edited_payloads", error);
+	       refuse(db, table, "delete", HAS_ROW("samples") " AND NOT " HAS_ROW("edited_payloads"), error);
 }
 
 bool payload_triggers_guard(sqlite3 *db, const GPtrArray *tables, GError **error)
@@ -52,7 +52,7 @@ bool payload_triggers_guard(sqlite3 *db, const GPtrArray *tables, GError **error
 		if (!guard_decoded_rows(db, (const char *)g_ptr_array_index(tables, i), error))
 			return false;
 	return refuse(db, "edited_payloads", "update", "true", error) &&
-	       refuse(db, "edited_payloads", "delete", "old.seq IN (SELECT seq FROM samples)", error);
+	       refuse(db, "edited_payloads", "delete", HAS_ROW("samples"), error);
 }
 
 bool payload_triggers_guard_empty_view(sqlite3 *db, const char *view, GError **error)

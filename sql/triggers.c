@@ -49,11 +49,11 @@ static const char *const attributing_tables[] = { "mmaps",    "comms",	   "forks
  * connection fires none, so their text is just added to the schema table, for the next one to parse.
  */
 static bool add_trigger(struct inserter *schema, const char *table, const char *suffix, const char *timing,
-			const char *body, GError **error)
+			const char *when, const char *body, GError **error)
 {
 	g_autofree char *name = g_strconcat(table, "_", suffix, NULL);
-	char *sql =
-		sqlite3_mprintf("CREATE TRIGGER \"%w\" %s ON \"%w\" BEGIN%s END", name, timing, table, body);
+	char *sql = sqlite3_mprintf("CREATE TRIGGER \"%w\" %s ON \"%w\"%s BEGIN%s END", name, timing, table,
+				    when, body);
 
 	inserter_text(schema, span_of_string("trigger"));
 	inserter_text(schema, span_of_string(name));
@@ -70,7 +70,7 @@ static bool refuse(struct inserter *schema, const char *name, bool is_view, enum
 	g_autofree char *suffix = g_strconcat("refuses_", lowercase_verbs[verb], NULL);
 	g_autofree char *timing = g_strconcat(is_view ? "INSTEAD OF " : "BEFORE ", verbs[verb], NULL);
 	char *body = sqlite3_mprintf(" SELECT RAISE(ABORT, '%q is derived: %q');", name, advice);
-	bool added = add_trigger(schema, name, suffix, timing, body, error);
+	bool added = add_trigger(schema, name, suffix, timing, "", body, error);
 
 	sqlite3_free(body);
 	return added;
@@ -127,8 +127,11 @@ static bool cascade_groups(struct inserter *schema, const struct table *table, G
 
 	const char *own = key_name(table, 0);
 	g_autofree char *timing = g_strconcat("AFTER UPDATE OF ", own, NULL);
+	g_autoptr(GString) condition = g_string_new(NULL);
 	g_autoptr(GString) deleting = g_string_new(NULL);
 	g_autoptr(GString) moving = g_string_new(NULL);
+
+	/* Changing a key takes a temporary table, which costs twenty times as much as looking first. */
 
 	for (size_t i = 0; i < table->groups->len; i++) {
 		const struct table *group = g_ptr_array_index(table->groups, i);
@@ -138,9 +141,11 @@ static bool cascade_groups(struct inserter *schema, const struct table *table, G
 				       own);
 		g_string_append_printf(moving, " UPDATE %s SET %s = NEW.%s WHERE %s = OLD.%s;", group->name,
 				       theirs, own, theirs, own);
+		g_string_append_printf(condition, "%sEXISTS (SELECT 1 FROM %s WHERE %s = OLD.%s)",
+				       i ? " OR " : " WHEN ", group->name, theirs, own);
 	}
-	return add_trigger(schema, table->name, "takes_rows", "AFTER DELETE", deleting->str, error) &&
-	       add_trigger(schema, table->name, "moves_rows", timing, moving->str, error);
+	return add_trigger(schema, table->name, "takes_rows", "AFTER DELETE", "", deleting->str, error) &&
+	       add_trigger(schema, table->name, "moves_rows", timing, condition->str, moving->str, error);
 }
 
 static bool note_edits(struct inserter *schema, const struct catalog *catalog, const struct table *table,
@@ -169,7 +174,7 @@ static bool note_edits(struct inserter *schema, const struct catalog *catalog, c
 		g_autofree char *suffix = g_strconcat("notes_", lowercase_verbs[verb], NULL);
 		g_autofree char *timing = g_strconcat("AFTER ", verbs[verb], NULL);
 
-		if (!add_trigger(schema, table->name, suffix, timing, body->str, error))
+		if (!add_trigger(schema, table->name, suffix, timing, "", body->str, error))
 			return false;
 	}
 	for (size_t i = 0; i < table->groups->len; i++)

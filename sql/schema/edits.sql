@@ -19,7 +19,7 @@ END;
 CREATE TRIGGER samples_move_leaf AFTER UPDATE OF ip ON samples
 WHEN NEW.ip != OLD.ip AND NEW.callchain = OLD.callchain AND hex(substr(OLD.callchain, 9, 8)) = printf('%016X', OLD.ip)
 BEGIN
-  UPDATE samples SET callchain = CAST(substr(callchain, 1, 8)
+  UPDATE samples SET callchain = (SELECT CAST(substr(callchain, 1, 8)
     || substr(bytes, 1 + (ip >> 56 & 255), 1) || substr(bytes, 1 + (ip >> 48 & 255), 1)
     || substr(bytes, 1 + (ip >> 40 & 255), 1) || substr(bytes, 1 + (ip >> 32 & 255), 1)
     || substr(bytes, 1 + (ip >> 24 & 255), 1) || substr(bytes, 1 + (ip >> 16 & 255), 1)
@@ -32,7 +32,7 @@ BEGIN
     || x'808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9f'
     || x'a0a1a2a3a4a5a6a7a8a9aaabacadaeafb0b1b2b3b4b5b6b7b8b9babbbcbdbebf'
     || x'c0c1c2c3c4c5c6c7c8c9cacbcccdcecfd0d1d2d3d4d5d6d7d8d9dadbdcdddedf'
-    || x'e0e1e2e3e4e5e6e7e8e9eaebecedeeeff0f1f2f3f4f5f6f7f8f9fafbfcfdfeff' AS BLOB) AS bytes)
+    || x'e0e1e2e3e4e5e6e7e8e9eaebecedeeeff0f1f2f3f4f5f6f7f8f9fafbfcfdfeff' AS BLOB) AS bytes))
   WHERE seq = NEW.seq;
 END;
 
@@ -46,11 +46,10 @@ END;
 CREATE TRIGGER samples_change_event AFTER UPDATE OF event_id ON samples
 WHEN NEW.event_id != OLD.event_id AND NEW.id IS OLD.id AND NEW.identifier IS OLD.identifier
 BEGIN
-  UPDATE samples SET
-    id = iif(samples.id IS NULL, NULL, first.id),
-    identifier = iif(identifier IS NULL, NULL, first.id)
-  FROM (SELECT id FROM event_ids WHERE event_id = NEW.event_id ORDER BY position LIMIT 1) AS first
-  WHERE seq = NEW.seq;
+  UPDATE samples SET (id, identifier) = (
+    SELECT iif(NEW.id IS NULL, NULL, id), iif(NEW.identifier IS NULL, NULL, id)
+    FROM event_ids WHERE event_id = NEW.event_id ORDER BY position LIMIT 1)
+  WHERE seq = NEW.seq AND EXISTS (SELECT 1 FROM event_ids WHERE event_id = NEW.event_id);
 END;
 
 CREATE TRIGGER samples_take_overrides AFTER DELETE ON samples

@@ -10,10 +10,11 @@ CREATE VIEW line_totals( -- Hot source lines: samples by the innermost frame of 
   period -- The sum of their periods
 ) AS
 SELECT e.name, d.path, fn.name, source.path, f.line, sum(samples), sum(period)
-FROM (SELECT event_id, stack_id, count(*) AS samples, sum(period) AS period FROM counted_samples GROUP BY 1, 2) AS s
+FROM (
+  SELECT event_id, location_id, count(*) AS samples, sum(period) AS period
+  FROM counted_samples LEFT JOIN stacks ON id = stack_id GROUP BY 1, 2) AS s
 CROSS JOIN events AS e ON e.id = s.event_id
-LEFT JOIN stacks AS k ON k.id = s.stack_id
-LEFT JOIN locations AS l ON l.id = k.location_id
+LEFT JOIN locations AS l ON l.id = s.location_id
 LEFT JOIN dsos AS d ON d.id = l.dso_id
 LEFT JOIN frames AS f ON f.id = l.frame_id
 LEFT JOIN functions AS fn ON fn.id = f.function_id
@@ -72,8 +73,12 @@ CREATE VIEW thread_timeline( -- What each thread did in each tenth of a second
   samples, -- Samples in that time
   period -- The sum of their periods
 ) AS
-SELECT event, time / 100000000 * 100000000, pid, tid, comm, count(*), sum(period)
-FROM sample_view WHERE time IS NOT NULL GROUP BY 1, 2, 3, 4, 5;
+SELECT e.name, tenth * 100000000, pid, tid, t.comm, samples, period
+FROM (
+  SELECT event_id, time / 100000000 AS tenth, pid, tid, comm_id, count(*) AS samples, sum(period) AS period
+  FROM counted_samples WHERE time IS NOT NULL GROUP BY 1, 2, 3, 4, 5)
+CROSS JOIN events AS e ON e.id = event_id
+LEFT JOIN thread_names AS t ON t.id = comm_id;
 
 CREATE VIEW off_cpu_intervals( -- Each time that a thread left a CPU and came back: perf record --switch-events
   pid, -- Process

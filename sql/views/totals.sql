@@ -125,13 +125,24 @@ CREATE VIEW folded_stacks( -- Flame-graph input
   period, -- The sum of their periods
   event_id -- Row of events
 ) AS
-SELECT e.name, coalesce((
-    SELECT group_concat(replace(replace(replace(name, ';', ':'), char(10), ' '), char(13), ' '), ';')
-    FROM (
-      SELECT coalesce(function, iif(dso LIKE '[%]', dso,
-        '[' || coalesce(substr(dso, length(rtrim(dso, replace(dso, '/', ''))) + 1), 'unknown') || ']')) AS name
-      FROM stack_frames WHERE stack_id = p.stack_id ORDER BY depth DESC)), '[unknown]') AS stack,
-  sum(samples), sum(period), e.id
+WITH names(id, name) AS MATERIALIZED (
+  SELECT l.id, replace(replace(coalesce((
+      SELECT group_concat(replace(name, ';', ':'), ';') FROM (
+        SELECT name FROM frames AS f CROSS JOIN functions AS fn ON fn.id = f.function_id
+        WHERE f.id BETWEEN l.frame_id AND l.frame_id + l.inline_depth ORDER BY f.id DESC)),
+      replace(iif(path LIKE '[%]', path,
+        '[' || coalesce(substr(path, length(rtrim(path, replace(path, '/', ''))) + 1), 'unknown') || ']'), ';', ':')),
+    char(10), ' '), char(13), ' ')
+  FROM locations AS l LEFT JOIN dsos AS d ON d.id = l.dso_id
+)
+SELECT e.name, folded.value, sum(samples), sum(period), e.id
 FROM (SELECT event_path, stack_id, count(*) AS samples, sum(period) AS period FROM sample_paths GROUP BY 1) AS p
 CROSS JOIN events AS e ON e.id = event_path >> 32
-GROUP BY e.id, e.name, stack;
+-- As a table of one row it is computed once, and only for the events that were asked for.
+CROSS JOIN json_each(json_quote(coalesce((
+  SELECT group_concat(name, ';') FROM (
+    SELECT name FROM stacks AS k
+    CROSS JOIN json_each('[' || k.location_id || coalesce(',' || substr(k.caller_ids, 2), ']')) AS entry
+    CROSS JOIN names ON names.id = entry.value
+    WHERE k.id = p.stack_id ORDER BY entry.key DESC)), '[unknown]'))) AS folded
+GROUP BY e.id, e.name, folded.value;
