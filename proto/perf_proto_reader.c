@@ -197,12 +197,6 @@ static uint64_t take(struct proto_reader *reader, struct event_list *list)
 	return position + reader->announced + 1;
 }
 
-static bool is_wanted(enum pass pass, uint32_t type)
-{
-	return pass == PASS_ALL || type >= RECORD_FIRST_USER_TYPE ||
-	       (pass == PASS_SIDE_BAND && type != RECORD_SAMPLE);
-}
-
 static bool fail_at(const struct event_list *list, const char *type, GError **error)
 {
 	return fail_within(error, "%s item %" PRIu64 " (%s) at offset %" PRIu64,
@@ -222,7 +216,7 @@ static bool next_record(struct source *source, struct record *record, GError **e
 		record->seq = seq;
 		if (record->type != RECORD_SAMPLE && event_is_hollow(&reader->parser, record->type)) {
 			reader->hollow_count++;
-		} else if (is_wanted(reader->pass, record->type)) {
+		} else if (pass_needs(reader->pass, record->type)) {
 			if (event_parse(&reader->parser, list->next, record, error))
 				return true;
 

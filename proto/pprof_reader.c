@@ -164,8 +164,7 @@ static bool make_next(struct pprof_reader *reader, struct record *record, struct
 	const uint64_t first_mmap = first_symbol + reader->chains.symbols->len;
 	const uint64_t first_sample = first_mmap + reader->mmaps.count;
 	const uint64_t stride = 1 + pprof->types->len;
-	const uint64_t end = reader->pass == PASS_USER_RECORDS ? first_symbol
-							       : first_sample + pprof->samples->len * stride;
+	const uint64_t end = first_sample + pprof->samples->len * stride;
 
 	while (reader->position < end) {
 		uint64_t at = reader->position++;

@@ -107,7 +107,7 @@ bool record_reader_rewind(struct record_reader *reader, enum pass pass, GError *
 							       i) };
 		struct table *table = scan.records->table;
 
-		if (table == reader->catalog->samples && pass != PASS_ALL)
+		if (scan.records->kind && !pass_needs(pass, scan.records->kind->type))
 			continue;
 		if (!table_start(table, error) || (!table->has_row && !table_check_end(table, error)))
 			return false;

@@ -1,5 +1,6 @@
 #include "sql/thread_map_table.h"
 
+#include "formats/perf/counters.h"
 #include "formats/util/sorted.h"
 
 enum {
@@ -153,7 +154,7 @@ void stored_thread_maps_fill(const struct stored_thread_maps *maps, int64_t seq,
 
 bool stored_thread_maps_renumber(const struct stored_thread_maps *maps, struct row stat, GError **error)
 {
-	struct value *thread = row_cell(stat, "thread");
+	struct value *thread = &stat.cells[STAT_CELL_THREAD];
 	const struct entry *entry =
 		thread->present ? g_hash_table_lookup(maps->first_map, &thread->number) : NULL;
 

@@ -53,6 +53,7 @@ void sample_queue_deinit(struct sample_queue *queue)
 
 static void submit(struct sample_queue *queue)
 {
+	queue->is_busy = true;
 	worker_submit(queue->worker, NULL);
 	queue->filling = worker_batch(queue->worker);
 }
@@ -69,5 +70,7 @@ void sample_queue_drain(struct sample_queue *queue)
 {
 	if (queue->filling->stacks.entries.size)
 		submit(queue);
-	worker_wait(queue->worker, NULL);
+	if (queue->is_busy)
+		worker_wait(queue->worker, NULL);
+	queue->is_busy = false;
 }

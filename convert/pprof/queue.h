@@ -15,6 +15,7 @@ struct sample_queue {
 	struct resolver *resolver;
 	struct totals *totals;
 	struct worker *worker;
+	bool is_busy; /* since the last drain */
 };
 
 /* Until a drain, the totals and the profile's locations and stacks are the worker's. */

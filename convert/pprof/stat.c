@@ -50,10 +50,8 @@ static struct stat_thread thread_at(struct input *input, uint64_t position)
 	return *thread;
 }
 
-static uint64_t increase_of(struct row row, const char *name)
+static uint64_t increase_of(const struct value *cell)
 {
-	const struct value *cell = row_cell(row, name);
-
 	return cell->number - cell->previous;
 }
 
@@ -69,9 +67,9 @@ static uint64_t multiply(uint64_t count, double factor)
 /* A counter that had to share the hardware is scaled up to the whole interval, as perf stat does. */
 static uint64_t scaled_count(const struct input *input, struct row row)
 {
-	uint64_t count = increase_of(row, "val");
-	uint64_t enabled = increase_of(row, "ena");
-	uint64_t running = increase_of(row, "run");
+	uint64_t count = increase_of(&row.cells[STAT_CELL_VAL]);
+	uint64_t enabled = increase_of(&row.cells[STAT_CELL_ENA]);
+	uint64_t running = increase_of(&row.cells[STAT_CELL_RUN]);
 
 	if (input->stat_is_unscaled || running >= enabled)
 		return running || input->stat_is_unscaled ? count : 0;
@@ -80,7 +78,7 @@ static uint64_t scaled_count(const struct input *input, struct row row)
 
 static void add_count(struct input *input, const struct record *record, struct row row)
 {
-	const struct event *event = recording_event_of_id(input->recording, row_number(row, "id"));
+	const struct event *event = recording_event_of_id(input->recording, row.cells[STAT_CELL_ID].number);
 
 	if (!event)
 		return;
@@ -92,11 +90,11 @@ static void add_count(struct input *input, const struct record *record, struct r
 	if (count == 0)
 		return;
 
-	struct stat_thread thread = thread_at(input, row_number(row, "thread"));
+	struct stat_thread thread = thread_at(input, row.cells[STAT_CELL_THREAD].number);
 	struct label_facts facts = {
 		.pid = -1,
 		.tid = thread.tid == UNKNOWN_TID ? -1 : thread.tid,
-		.cpu = row_number(row, "cpu"),
+		.cpu = row.cells[STAT_CELL_CPU].number,
 		.comm = thread.comm,
 	};
 

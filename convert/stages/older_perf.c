@@ -288,7 +288,7 @@ static bool survey(struct rewriter *rewriter, GError **error)
 	struct record record;
 	struct row row;
 
-	if (!source_rewind(rewriter->source.inner, PASS_SIDE_BAND, error))
+	if (!source_rewind(rewriter->source.inner, PASS_COUNTS, error))
 		return false;
 	while (source_next(rewriter->source.inner, &record, error)) {
 		rewriter->has_counts |= record.type == RECORD_STAT;

@@ -230,7 +230,7 @@ static bool become_file(struct reshaper *reshaper, GError **error)
 	for (size_t i = 0; i < recording->events->len; i++)
 		if (recording_event(recording, i)->sample_type & SAMPLE_BRANCH_STACK)
 			add_empty_feature(recording, FEATURE_BRANCH_STACK, &reshaper->arena);
-	if (!source_rewind(reshaper->source.inner, PASS_USER_RECORDS, error))
+	if (!source_rewind(reshaper->source.inner, PASS_SIDE_BAND, error))
 		return false;
 	while (source_next(reshaper->source.inner, &record, error)) {
 		if (record.type == RECORD_STAT_CONFIG || record.type == RECORD_AUXTRACE_INFO)

@@ -331,7 +331,7 @@ static bool prepare(struct selection *selection, struct diagnostics *diagnostics
 	struct recording *recording = selection->source.recording;
 	struct range times;
 
-	if (!visit(selection, PASS_SIDE_BAND, learn_tasks, NULL, error))
+	if (!visit(selection, PASS_COUNTS, learn_tasks, NULL, error))
 		return false;
 	threads_finish(selection->threads);
 

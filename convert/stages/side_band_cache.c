@@ -16,6 +16,7 @@ struct cache {
 		FILLING,
 		REPLAYING
 	} activity;
+	bool lacks_no_counts; /* the source is known to have none */
 	GArray *records;
 	struct arena bodies;
 	size_t size_bytes;
@@ -34,13 +35,18 @@ static bool cache_rewind(struct source *source, enum pass pass, GError **error)
 	struct cache *cache = (struct cache *)source;
 
 	cache->next = 0;
-	cache->activity = pass == PASS_ALL || cache->state == CACHE_TOO_SMALL ? PASSING
-			  : cache->state == CACHE_COMPLETE		      ? REPLAYING
-									      : FILLING;
+	if (pass != PASS_ALL && cache->state == CACHE_EMPTY)
+		cache->activity = FILLING;
+	else if (pass == PASS_SIDE_BAND && cache->state == CACHE_COMPLETE)
+		cache->activity = REPLAYING;
+	else if (pass == PASS_COUNTS && cache->state == CACHE_COMPLETE && cache->lacks_no_counts)
+		cache->activity = REPLAYING;
+	else
+		cache->activity = PASSING;
 	if (cache->activity == FILLING) {
 		empty(cache);
 		cache->records = g_array_new(false, false, sizeof(struct record));
-		pass = PASS_SIDE_BAND;
+		cache->lacks_no_counts = pass == PASS_COUNTS;
 	}
 	return cache->activity == REPLAYING || source_rewind(source->inner, pass, error);
 }
@@ -76,7 +82,8 @@ static bool cache_next(struct source *source, struct record *record, GError **er
 		cache->state = *error ? CACHE_EMPTY : CACHE_COMPLETE;
 		return false;
 	}
-	if (record->type != RECORD_SAMPLE)
+	cache->lacks_no_counts &= record->type != RECORD_STAT;
+	if (pass_needs(PASS_SIDE_BAND, record->type))
 		keep(cache, *record);
 	return true;
 }

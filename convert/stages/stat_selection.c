@@ -1,5 +1,6 @@
 #include "convert/stages/stat_selection.h"
 
+#include "formats/perf/counters.h"
 #include "formats/util/sorted.h"
 
 struct round {
@@ -110,13 +111,13 @@ bool stat_selection_keeps(const struct stat_selection *selection, const struct r
 	if (record->type == RECORD_STAT_ROUND)
 		return true;
 
-	struct value *thread = row_cell(row, "thread");
+	struct value *thread = &row.cells[STAT_CELL_THREAD];
 
 	if (thread->number >= selection->new_indexes->len ||
 	    g_array_index(selection->new_indexes, int32_t, thread->number) < 0)
 		return false;
 	thread->number = g_array_index(selection->new_indexes, int32_t, thread->number);
-	return ranges_admit(filter->cpus, row_number(row, "cpu")) &&
-	       filter_admits_event(filter,
-				   recording_event_of_id(selection->recording, row_number(row, "id")));
+	return ranges_admit(filter->cpus, row.cells[STAT_CELL_CPU].number) &&
+	       filter_admits_event(
+		       filter, recording_event_of_id(selection->recording, row.cells[STAT_CELL_ID].number));
 }

@@ -132,7 +132,7 @@ bool survey_recording(struct source *source, GError **error)
 	struct record record;
 
 	keep_tracing_data(recording, span_of_bytes(recording->features[FEATURE_TRACING_DATA].body));
-	if (!source_rewind(source, PASS_USER_RECORDS, error))
+	if (!source_rewind(source, PASS_SIDE_BAND, error))
 		return false;
 	while (source_next(source, &record, error))
 		if (record.type >= RECORD_FIRST_USER_TYPE &&

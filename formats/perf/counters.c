@@ -1,17 +1,22 @@
 #include "formats/perf/counters.h"
 
 #include "formats/perf/sample.h"
+#include "formats/util/slots.h"
 
 struct counter_key {
 	uint64_t id;
-	uint32_t thread;
-	uint32_t cpu;
-	uint64_t field; /* 0 for a READ value; a STAT's cell, plus 1 */
+	uint64_t thread; /* with BIT(32) in a STAT's */
+	uint64_t cpu;
+};
+
+/* Only a STAT has more than one. */
+struct counter {
+	uint64_t totals[STAT_CELL_RUN - STAT_CELL_VAL + 1];
 };
 
 struct counters {
 	struct interner keys;
-	GArray *totals; /* uint64_t, by key id - 1 */
+	GArray *totals; /* struct counter, by key id */
 };
 
 struct counters *counters_create(void)
@@ -19,7 +24,7 @@ struct counters *counters_create(void)
 	struct counters *counters = g_new(struct counters, 1);
 
 	interner_init(&counters->keys, sizeof(struct counter_key));
-	counters->totals = g_array_new(false, true, sizeof(uint64_t));
+	counters->totals = g_array_new(false, true, sizeof(struct counter));
 	return counters;
 }
 
@@ -32,14 +37,15 @@ void counters_destroy(struct counters *counters)
 	g_free(counters);
 }
 
-static void update_cell(struct counters *counters, struct counter_key key, struct value *cell, bool rebase)
+static uint64_t *totals_of(struct counters *counters, const struct counter_key *key)
 {
-	uint32_t id = interner_add(&counters->keys, &key, sizeof(key));
+	uint32_t id = interner_add(&counters->keys, key, sizeof(*key));
 
-	if (id > counters->totals->len)
-		g_array_set_size(counters->totals, id);
+	return array_slot(counters->totals, struct counter, id)->totals;
+}
 
-	uint64_t *total = &g_array_index(counters->totals, uint64_t, id - 1);
+static void update_cell(uint64_t *total, struct value *cell, bool rebase)
+{
 
 	if (!cell->present)
 		return;
@@ -59,11 +65,11 @@ static void update_read_values(struct counters *counters, const struct event *ev
 
 	for (size_t i = 0; values->present && i < values->rows.count; i++) {
 		struct value *cells = sample_group_item(sample, CELL_READ_VALUES, i);
-		struct counter_key key = { cell_number_or(&cells[READ_CELL_ID], event->index), thread, 0, 0 };
+		struct counter_key key = { cell_number_or(&cells[READ_CELL_ID], event->index), thread, 0 };
 
 		if (!cells[READ_CELL_ID].present)
 			key.cpu = i + 1;
-		update_cell(counters, key, &cells[READ_CELL_VALUE], rebase);
+		update_cell(totals_of(counters, &key), &cells[READ_CELL_VALUE], rebase);
 	}
 }
 
@@ -76,14 +82,13 @@ static void update_row(struct counters *counters, const struct record *record, s
 		return;
 	}
 
-	struct counter_key key = { row_number(row, "id"), row_number(row, "thread"), row_number(row, "cpu"),
-				   0 };
+	struct counter_key key = { cell_number_or(&row.cells[STAT_CELL_ID], 0),
+				   cell_number_or(&row.cells[STAT_CELL_THREAD], 0) | BIT(32),
+				   (uint32_t)cell_number_or(&row.cells[STAT_CELL_CPU], 0) };
+	uint64_t *totals = totals_of(counters, &key);
 
-	for (size_t i = 0; i < row.layout->field_count; i++) {
-		key.field = i + 1;
-		if (row.layout->fields[i].flags & FIELD_CUMULATIVE)
-			update_cell(counters, key, &row.cells[i], rebase);
-	}
+	for (size_t i = STAT_CELL_VAL; i <= STAT_CELL_RUN; i++)
+		update_cell(&totals[i - STAT_CELL_VAL], &row.cells[i], rebase);
 }
 
 void counters_advance(struct counters *counters, const struct record *record, struct row row)

@@ -6,6 +6,16 @@
 
 #include "formats/perf/record.h"
 
+/* The cells of a STAT record. */
+enum {
+	STAT_CELL_ID,
+	STAT_CELL_CPU,
+	STAT_CELL_THREAD,
+	STAT_CELL_VAL,
+	STAT_CELL_ENA,
+	STAT_CELL_RUN,
+};
+
 struct counters *counters_create(void);
 void counters_destroy(struct counters *counters);
 

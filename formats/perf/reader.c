@@ -258,8 +258,8 @@ static bool perf_reader_next(struct source *source, struct record *record, GErro
 	struct perf_reader *reader = (struct perf_reader *)source;
 
 	while (next_numbered(reader, record, error)) {
-		if (record->type == RECORD_SAMPLE ? reader->pass != PASS_ALL
-						  : is_in_recording(reader, record))
+		if (!pass_needs(reader->pass, record->type) ||
+		    (record->type != RECORD_SAMPLE && is_in_recording(reader, record)))
 			continue;
 		record_attribute(source->recording, record);
 		return true;

@@ -5,10 +5,18 @@
 
 /* Which records a pass needs. It is a hint that saves work: a source may yield more. */
 enum pass {
-	PASS_USER_RECORDS, /* types 64 and up */
-	PASS_SIDE_BAND,	   /* all but samples */
+	PASS_SIDE_BAND, /* all but those that come in bulk: samples, switches, hardware traces and counts */
+	PASS_COUNTS,	/* the same, and counts */
 	PASS_ALL,
 };
+
+static inline bool pass_needs(enum pass pass, uint32_t type)
+{
+	if (type == RECORD_SAMPLE || type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE ||
+	    type == RECORD_AUXTRACE)
+		return pass == PASS_ALL;
+	return type != RECORD_STAT || pass >= PASS_COUNTS;
+}
 
 struct source;
 

@@ -2,6 +2,7 @@
 
 #include "formats/perf/codec.h"
 #include "formats/perf/container.h"
+#include "formats/perf/counters.h"
 
 /* Maps are cut and joined as bytes, since a part may end inside an entry; thread_maps_layout names the
  * fields. */
@@ -129,7 +130,8 @@ static void survey_other(struct survey *survey, const struct record *record)
 	    !codec_decode(survey->codec, record, &row, NULL))
 		return;
 	if (record->type == RECORD_STAT) {
-		survey->stat_thread_count = MAX(survey->stat_thread_count, row_number(row, "thread") + 1);
+		survey->stat_thread_count =
+			MAX(survey->stat_thread_count, row.cells[STAT_CELL_THREAD].number + 1);
 		return;
 	}
 	for (size_t i = 0; i < row_group_size(row, "entries"); i++) {
@@ -237,7 +239,7 @@ static bool run_survey(struct survey *survey, bool salvage, GError **error)
 	struct assembler *assembler = survey->assembler;
 	struct record record;
 
-	if (!source_rewind(assembler->source.inner, PASS_USER_RECORDS, error))
+	if (!source_rewind(assembler->source.inner, PASS_COUNTS, error))
 		return false;
 	while (source_next(assembler->source.inner, &record, error))
 		if (record.type != RECORD_THREAD_MAP)

@@ -1,5 +1,6 @@
 /* The field tables of the records that perf itself writes. */
 #include "formats/layout/declare.h"
+#include "formats/perf/counters.h"
 #include "formats/perf/tables.h"
 
 /* clang-format off */
@@ -98,12 +99,12 @@ LAYOUT(stat_configs, "STAT_CONFIG records: how perf stat was run",
 	TAIL(8));
 
 LAYOUT(stats, "STAT records: one counter on one CPU and thread",
-	U64("id", "Sample id of the event"),
-	ID32("cpu", "CPU, or -1 when counting per thread; before perf 5.17, an index into the CPU map"),
-	U32("thread", "Entry of the thread map"),
-	U64("val", "The count so far", .flags = FIELD_CUMULATIVE),
-	U64("ena", "Nanoseconds enabled so far", .flags = FIELD_CUMULATIVE),
-	U64("run", "Nanoseconds counting so far", .flags = FIELD_CUMULATIVE),
+	[STAT_CELL_ID] = U64("id", "Sample id of the event"),
+	[STAT_CELL_CPU] = ID32("cpu", "CPU, or -1 when counting per thread; before perf 5.17, an index into the CPU map"),
+	[STAT_CELL_THREAD] = U32("thread", "Entry of the thread map"),
+	[STAT_CELL_VAL] = U64("val", "The count so far", .flags = FIELD_CUMULATIVE),
+	[STAT_CELL_ENA] = U64("ena", "Nanoseconds enabled so far", .flags = FIELD_CUMULATIVE),
+	[STAT_CELL_RUN] = U64("run", "Nanoseconds counting so far", .flags = FIELD_CUMULATIVE),
 	TAIL(8));
 
 LAYOUT(stat_rounds, "STAT_ROUND records: each closes the STAT records before it",

@@ -116,29 +116,28 @@ BEGIN
   UPDATE events SET desc_ids = NULL WHERE id IN (OLD.event_id, NEW.event_id) AND desc_ids IS NOT NULL;
 END;
 
--- A build id follows its path, and goes with the last mapping of it.
-CREATE TRIGGER mmaps_rename AFTER UPDATE OF filename ON mmaps WHEN NEW.filename != OLD.filename
-BEGIN
+-- A build id follows its path, and goes with the last mapping of it. The end of a path makes a small index,
+-- and the + keeps the planner from substituting OLD.filename into it.
+CREATE INDEX mmaps_by_path_end ON mmaps (substr(filename, -16));
+CREATE INDEX build_ids_by_path ON build_ids (filename);
+CREATE INDEX build_id_records_by_path ON build_id_records (filename);
+
+CREATE TRIGGER mmaps_rename AFTER UPDATE OF filename ON mmaps
+WHEN NEW.filename != OLD.filename BEGIN
   INSERT INTO build_ids (misc, pid, build_id, filename)
   SELECT misc, pid, build_id, NEW.filename FROM build_ids
   WHERE filename = OLD.filename AND NOT EXISTS (SELECT 1 FROM build_ids WHERE filename = NEW.filename);
-  UPDATE build_id_records SET filename = NEW.filename WHERE filename = OLD.filename
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename AND seq > OLD.seq)
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename);
-  -- Looking ahead first keeps an edit of every row from being quadratic.
-  DELETE FROM build_ids WHERE filename = OLD.filename
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename AND seq > OLD.seq)
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename);
+  UPDATE build_id_records SET filename = NEW.filename WHERE filename = OLD.filename AND NOT EXISTS (
+    SELECT 1 FROM mmaps WHERE substr(filename, -16) = substr(OLD.filename, -16) AND +filename = OLD.filename);
+  DELETE FROM build_ids WHERE filename = OLD.filename AND NOT EXISTS (
+    SELECT 1 FROM mmaps WHERE substr(filename, -16) = substr(OLD.filename, -16) AND +filename = OLD.filename);
 END;
 
 CREATE TRIGGER mmaps_take_build_id AFTER DELETE ON mmaps
-BEGIN
-  DELETE FROM build_ids WHERE filename = OLD.filename
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename AND seq > OLD.seq)
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename);
-  DELETE FROM build_id_records WHERE filename = OLD.filename
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename AND seq > OLD.seq)
-    AND NOT EXISTS (SELECT 1 FROM mmaps WHERE filename = OLD.filename);
+WHEN NOT EXISTS (
+  SELECT 1 FROM mmaps WHERE substr(filename, -16) = substr(OLD.filename, -16) AND +filename = OLD.filename) BEGIN
+  DELETE FROM build_ids WHERE filename = OLD.filename;
+  DELETE FROM build_id_records WHERE filename = OLD.filename;
 END;
 
 CREATE INDEX thread_map_entries_by_tid ON thread_map_entries (tid);

@@ -216,7 +216,6 @@ static void passes_skip_records_but_keep_their_seq(void **state G_GNUC_UNUSED)
 	g_autoptr(Source) original = small_recording();
 	g_autoptr(Source) source = reopen(original);
 
-	check_pass(source, PASS_USER_RECORDS, "1:82 6:200 7:68 ");
 	check_pass(source, PASS_SIDE_BAND, "1:82 2:3 6:200 7:68 ");
 	check_pass(source, PASS_ALL, "1:82 2:3 3:9 4:9 5:9 6:200 7:68 ");
 }
