@@ -151,6 +151,7 @@ libperfconv_a_SOURCES = \
 	formats/util/arena.c formats/util/arena.h \
 	formats/util/build_id.h \
 	formats/util/bytes.h \
+	formats/util/cores.c formats/util/cores.h \
 	formats/util/diagnostics.c formats/util/diagnostics.h \
 	formats/util/error.c formats/util/error.h \
 	formats/util/gzip.c formats/util/gzip.h \
@@ -305,7 +306,8 @@ UNIT_TESTS = \
 	tests/unit/test_round_trip \
 	tests/unit/test_symbols_tables \
 	tests/unit/test_symbols_trust \
-	tests/unit/test_symbols_unwind
+	tests/unit/test_symbols_unwind \
+	tests/unit/test_threads
 
 CLI_TESTS = \
 	tests/bench/harness.sh \

@@ -67,7 +67,8 @@ struct options {
 	bool force;
 	bool salvage;
 	bool quiet;
-	unsigned jobs; /* at least 1 */
+	bool limits_cores; /* to `jobs`; else the machine does */
+	unsigned jobs;	   /* at least 1 */
 	unsigned labels;
 	struct symbol_options symbols;
 	struct selection_options selection;

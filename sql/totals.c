@@ -1,5 +1,6 @@
 #include "sql/totals.h"
 
+#include "formats/util/cores.h"
 #include "formats/util/json_array.h"
 #include "formats/util/slots.h"
 #include "formats/util/sorted.h"
@@ -73,7 +74,7 @@ struct totals *totals_create(sqlite3 *db, const struct recording *recording, con
 static void join(struct totals *totals)
 {
 	if (totals->thread)
-		g_thread_join(g_steal_pointer(&totals->thread));
+		cores_join(g_steal_pointer(&totals->thread));
 }
 
 void totals_destroy(struct totals *totals)
@@ -302,7 +303,7 @@ void totals_start_summing(struct totals *totals, bool threaded)
 {
 	add_waiting(totals);
 	if (threaded)
-		totals->thread = g_thread_new("totals", sum, totals);
+		totals->thread = cores_start_thread("totals", sum, totals);
 	else
 		sum(totals);
 }

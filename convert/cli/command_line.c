@@ -53,7 +53,7 @@ static const char options_help[] =
 	"      --to FORMAT        perf, sqlite, pprof or proto; else the program's name decides,\n"
 	"                         or the suffix: .data; .db .sqlite; .pprof .pgo .pb.gz; .pb\n"
 	"      --salvage          convert what can be read of a damaged recording\n"
-	"      --jobs N           threads for each step; 1 runs all on one (default: the cores)\n"
+	"      --jobs N           use at most N cores (default: all)\n"
 	"  -q, --quiet            print no summary and no progress\n"
 	"  -h, --help             print this\n"
 	"  -V, --version          print the version\n"
@@ -225,7 +225,7 @@ static bool take_option(int option, char *value, struct options *options, GError
 	case 'q': options->quiet = true; break;
 	case 'j': break;
 	case OPTION_SALVAGE: options->salvage = true; break;
-	case OPTION_JOBS: return parse_jobs(value, &options->jobs, error);
+	case OPTION_JOBS: options->limits_cores = true; return parse_jobs(value, &options->jobs, error);
 	case OPTION_PID: add_to_list(&options->selection.pids, ",", value); break;
 	case OPTION_TID: add_to_list(&options->selection.tids, ",", value); break;
 	case OPTION_COMM: add_to_list(&options->selection.comms, ",", value); break;

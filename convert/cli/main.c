@@ -8,6 +8,7 @@
 #include "convert/cli/command_line.h"
 #include "convert/cli/temporary.h"
 #include "convert/pipeline.h"
+#include "formats/util/cores.h"
 #include "formats/util/text.h"
 
 enum {
@@ -64,6 +65,9 @@ static bool run(const char *program, enum request request, const struct options 
 	}
 
 	g_autoptr(Diagnostics) diagnostics = diagnostics_create();
+
+	if (options->limits_cores)
+		cores_limit(options->jobs);
 
 	if (!convert(options, diagnostics, error))
 		return false;

@@ -4,6 +4,7 @@
 #include "convert/pprof/merge.h"
 #include "convert/pprof/types.h"
 #include "convert/resolve/binaries.h"
+#include "formats/util/cores.h"
 
 struct pprof_export {
 	const struct options *options;
@@ -181,14 +182,10 @@ static bool write_samples_and_name(struct pprof_export *export, struct pprof_wri
 	if (export->options->jobs == 1)
 		return pprof_writer_write_samples(writer, error) && succeeded(name_latest(export), error);
 
-	GThread *naming = g_thread_try_new("naming", name_latest, export, error);
-
-	if (!naming)
-		return false;
-
+	GThread *naming = cores_start_thread("naming", name_latest, export);
 	bool written = pprof_writer_write_samples(writer, error);
 
-	return succeeded(g_thread_join(naming), written ? error : NULL) && written;
+	return succeeded(cores_join(naming), written ? error : NULL) && written;
 }
 
 bool pprof_export_finish(struct pprof_export *export, struct sink *sink, GError **error)

@@ -1,6 +1,7 @@
 #include "convert/resolve/naming.h"
 
 #include "formats/profile/import.h"
+#include "formats/util/cores.h"
 #include "formats/util/sorted.h"
 #include "formats/util/text.h"
 
@@ -101,9 +102,8 @@ static void look_up_places(struct job *job, struct symbol_source *source)
 	g_array_unref(cache.functions);
 }
 
-static void run_job(void *data, void *files)
+static void name_binary(struct job *job, struct symbol_files *files)
 {
-	struct job *job = data;
 	g_autoptr(GError) reason = NULL;
 	g_autoptr(SymbolSource) source = symbol_files_take(files, job->binary, &reason);
 	auto_arena arena = { 0 };
@@ -116,6 +116,13 @@ static void run_job(void *data, void *files)
 	look_up_places(job, source);
 	job->build_id = profile_add_string(job->names, text_to_hex(symbol_source_build_id(source), &arena));
 	job->reason = g_strdup(symbol_source_gap_reason(source));
+}
+
+static void run_job(void *job, void *files)
+{
+	cores_take();
+	name_binary(job, files);
+	cores_give();
 }
 
 static void name_ksymbol(struct profile *profile, uint32_t location, const struct binary *binary)
@@ -181,7 +188,9 @@ static bool run_jobs(const struct naming *naming, GPtrArray *jobs, GError **erro
 	g_ptr_array_sort(jobs, compare_by_size);
 	for (size_t i = 0; i < jobs->len; i++)
 		g_thread_pool_push(pool, g_ptr_array_index(jobs, i), NULL);
+	cores_give();
 	g_thread_pool_free(pool, false, true);
+	cores_take();
 	return true;
 }
 

@@ -3,6 +3,8 @@
 
 #include <zlib.h>
 
+#include "formats/util/cores.h"
+
 enum {
 	BLOCKS_PER_THREAD = 4,
 	SYNC_MARKER_BYTES = 16, /* more than the empty block that a flush adds to deflateBound() */
@@ -44,14 +46,20 @@ static bool deflate_block(struct block *block)
 	return status == (block->is_last ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
 }
 
-static void pack(void *data, void *unused G_GNUC_UNUSED)
+static void pack(struct block *block)
 {
-	struct block *block = data;
 	g_autoptr(GAsyncQueue) done = g_async_queue_ref(block->done); /* The block may go at once. */
 
 	block->crc = crc32_z(0, block->plain.data, block->plain.size);
 	block->failed = !deflate_block(block);
 	g_async_queue_push(done, block);
+}
+
+static void pack_in_pool(void *block, void *unused G_GNUC_UNUSED)
+{
+	cores_take();
+	pack(block);
+	cores_give();
 }
 
 bool gzip_init(struct gzip *gzip, struct sink *sink, unsigned jobs, GError **error)
@@ -62,7 +70,7 @@ bool gzip_init(struct gzip *gzip, struct sink *sink, unsigned jobs, GError **err
 	*gzip = (struct gzip){ .sink = sink, .in_flight = G_QUEUE_INIT };
 	if (jobs > 1) {
 		gzip->max_in_flight = (size_t)BLOCKS_PER_THREAD * jobs;
-		gzip->pool = g_thread_pool_new(pack, NULL, jobs, false, error);
+		gzip->pool = g_thread_pool_new(pack_in_pool, NULL, jobs, false, error);
 		if (!gzip->pool)
 			return false;
 	}
@@ -71,8 +79,10 @@ bool gzip_init(struct gzip *gzip, struct sink *sink, unsigned jobs, GError **err
 
 void gzip_deinit(struct gzip *gzip)
 {
+	cores_give();
 	if (gzip->pool)
 		g_thread_pool_free(gzip->pool, true, true);
+	cores_take();
 	g_queue_clear_full(&gzip->in_flight, block_destroy);
 	buffer_deinit(&gzip->pending);
 }
@@ -80,7 +90,7 @@ void gzip_deinit(struct gzip *gzip)
 static bool write_oldest(struct gzip *gzip, GError **error)
 {
 	const struct block *oldest = g_queue_pop_head(&gzip->in_flight);
-	struct block *block = g_async_queue_pop(oldest->done);
+	struct block *block = cores_pop(oldest->done);
 	bool written = block->failed ? fail(error, ERROR_LIMIT, "cannot compress")
 				     : sink_write(gzip->sink, buffer_span(&block->packed), error);
 
@@ -100,7 +110,7 @@ static bool submit(struct gzip *gzip, bool is_last, GError **error)
 		buffer_reserve(&gzip->pending, GZIP_BLOCK_BYTES + GZIP_BLOCK_BYTES / 8);
 	g_queue_push_tail(&gzip->in_flight, block);
 	if (!gzip->pool || is_last)
-		pack(block, NULL);
+		pack(block);
 	else if (!g_thread_pool_push(gzip->pool, block, error))
 		return false;
 	while (gzip->in_flight.length > (is_last ? 0 : gzip->max_in_flight))

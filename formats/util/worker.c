@@ -1,6 +1,7 @@
 #include "formats/util/worker.h"
 
 #include "formats/util/bytes.h"
+#include "formats/util/cores.h"
 
 struct worker {
 	struct worker_plan plan;
@@ -24,7 +25,7 @@ static void *run_batches(void *argument)
 {
 	struct worker *worker = argument;
 
-	for (void *batch; (batch = g_async_queue_pop(worker->full)) != worker;)
+	for (void *batch; (batch = cores_pop(worker->full)) != worker;)
 		run_batch(worker, batch);
 	return NULL;
 }
@@ -40,7 +41,7 @@ struct worker *worker_create(struct worker_plan plan)
 	worker->idle = g_async_queue_new();
 	for (size_t i = 1; i < plan.batch_count; i++)
 		g_async_queue_push(worker->idle, worker->batches + i * worker->plan.batch_size);
-	worker->thread = plan.threaded ? g_thread_new("worker", run_batches, worker) : NULL;
+	worker->thread = plan.threaded ? cores_start_thread("worker", run_batches, worker) : NULL;
 	return worker;
 }
 
@@ -50,7 +51,7 @@ void worker_destroy(struct worker *worker)
 		return;
 	if (worker->thread) {
 		g_async_queue_push(worker->full, worker);
-		g_thread_join(worker->thread);
+		cores_join(worker->thread);
 	}
 	for (size_t i = 0; i < worker->plan.batch_count; i++)
 		worker->plan.deinit_batch(worker->batches + i * worker->plan.batch_size);
@@ -80,7 +81,7 @@ bool worker_submit(struct worker *worker, GError **error)
 		g_async_queue_push(worker->full, worker->filling);
 	else
 		run_batch(worker, worker->filling);
-	worker->filling = g_async_queue_pop(worker->idle);
+	worker->filling = cores_pop(worker->idle);
 	return check(worker, error);
 }
 
@@ -90,7 +91,7 @@ bool worker_wait(struct worker *worker, GError **error)
 	g_autofree void **others = g_new(void *, count);
 
 	for (size_t i = 0; i < count; i++)
-		others[i] = g_async_queue_pop(worker->idle);
+		others[i] = cores_pop(worker->idle);
 	while (count > 0)
 		g_async_queue_push_front(worker->idle, others[--count]);
 	return check(worker, error);
