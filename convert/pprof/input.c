@@ -19,6 +19,7 @@ static void input_init(struct input *input, const struct recording *recording, s
 		.is_pprof = g_strcmp0(version, "pprof") == 0,
 		.first_time = UINT64_MAX,
 		.decoders = raw_decoders_create(recording, diagnostics),
+		.metric_series = g_hash_table_new(NULL, NULL),
 		.counters = counters_create(),
 		.stat_threads = g_array_new(false, false, sizeof(struct stat_thread)),
 	};
@@ -39,6 +40,7 @@ static void input_deinit(struct input *input)
 	g_free(input->events);
 	raw_decoders_destroy(input->decoders);
 	g_free(input->declined_payloads);
+	g_hash_table_unref(input->metric_series);
 	arena_deinit(&input->arena);
 	counters_destroy(input->counters);
 	g_array_unref(input->stat_threads);
@@ -50,20 +52,37 @@ static void enqueue(struct input *input, struct pprof_total addend)
 	buffer_append(&input->queue.filling->addends, &addend, sizeof(addend));
 }
 
+static uint32_t series_of_metric(struct input *input, const struct raw_metric *metric)
+{
+	uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(input->metric_series, metric));
+
+	if (known)
+		return known - 1;
+
+	struct series_key key = { .kind = SERIES_VALUE };
+
+	key.name = tally_string(input->tally, metric->name);
+	key.unit = tally_string(input->tally, metric->unit);
+
+	uint32_t series = tally_series(input->tally, key);
+
+	tally_series_at(input->tally, series)->shown = true;
+	g_hash_table_insert(input->metric_series, (void *)metric, GUINT_TO_POINTER(series + 1));
+	return series;
+}
+
 static void add_metrics(struct input *input, const struct raw_format *format, const struct value *cells,
 			struct pprof_total place)
 {
 	for (size_t i = 0; i < format->metric_count; i++) {
 		const struct raw_metric *metric = &format->metrics[i];
-		struct series_key key = { .kind = SERIES_VALUE };
 
 		if (!raw_metric_applies(metric, cells))
 			continue;
-		key.name = tally_string(input->tally, metric->name);
-		key.unit = tally_string(input->tally, metric->unit);
-		place.series = tally_series(input->tally, key);
+		place.series = series_of_metric(input, metric);
 		place.parts[PPROF_SUM] = cell_number_or(&cells[metric->column], 0);
-		enqueue(input, place);
+		if (place.parts[PPROF_SUM])
+			enqueue(input, place);
 	}
 }
 

@@ -45,6 +45,7 @@ struct input {
 
 	struct raw_decoders *decoders;
 	uint64_t *declined_payloads; /* by decoder index */
+	GHashTable *metric_series;   /* from a raw_metric to its series + 1 */
 	struct arena arena;
 
 	struct counters *counters;
