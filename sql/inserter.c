@@ -83,8 +83,9 @@ bool inserter_submit(struct inserter *inserter, GError **error)
 		return true;
 
 	uint64_t constants = row_batch_constants(&inserter->waiting, inserter->column_count);
-	bool done = inserter->thread ? hand_over(inserter, constants, error)
-				     : batch_target_insert(inserter->target, &inserter->waiting, constants, error);
+	bool done = inserter->thread
+			    ? hand_over(inserter, constants, error)
+			    : batch_target_insert(inserter->target, &inserter->waiting, constants, error);
 
 	batch_empty(&inserter->waiting);
 	return done;
@@ -92,5 +93,6 @@ bool inserter_submit(struct inserter *inserter, GError **error)
 
 bool inserter_flush(struct inserter *inserter, GError **error)
 {
-	return inserter_submit(inserter, error) && (!inserter->thread || worker_wait(inserter->thread, error));
+	return inserter_submit(inserter, error) &&
+	       (!inserter->thread || worker_wait(inserter->thread, error));
 }

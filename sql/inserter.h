@@ -51,7 +51,7 @@ static inline void inserter_key(struct inserter *inserter, int64_t key)
 {
 	*inserter->waiting.end++ =
 		(struct batch_cell){ .type = key == inserter->last_key + 1 ? SQLITE_NULL : SQLITE_INTEGER,
-					.integer = key };
+				     .integer = key };
 	inserter->last_key = key;
 }
 
@@ -97,8 +97,8 @@ static inline void inserter_borrow_text(struct inserter *inserter, struct span t
 {
 	inserter->waiting.arena_bytes += text.size;
 	*inserter->waiting.end++ = (struct batch_cell){ .type = SQLITE_TEXT,
-							    .size = MIN(text.size, INT32_MAX),
-							    .data = text.data };
+							.size = MIN(text.size, INT32_MAX),
+							.data = text.data };
 }
 
 static inline void inserter_blob(struct inserter *inserter, struct span bytes)

@@ -24,7 +24,8 @@ void deferred_chains_deinit(struct deferred_chains *deferred)
 
 void deferred_chains_add(struct deferred_chains *deferred, struct row row)
 {
-	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1), row_number(row, "cookie") };
+	struct deferred_key key = { cell_number_or(row_trailer(row, TRAILER_TID), -1),
+				    row_number(row, "cookie") };
 	struct span ips = row_bytes(row, "ips");
 
 	if (ips.size == 0)
@@ -32,7 +33,8 @@ void deferred_chains_add(struct deferred_chains *deferred, struct row row)
 
 	uint32_t id = interner_add(&deferred->keys, &key, sizeof(key));
 
-	*array_slot(deferred->chain_of_key, uint32_t, id) = interner_add(&deferred->chains, ips.data, ips.size);
+	*array_slot(deferred->chain_of_key, uint32_t, id) =
+		interner_add(&deferred->chains, ips.data, ips.size);
 }
 
 struct span deferred_chains_find(const struct deferred_chains *deferred, int32_t tid, uint64_t cookie)
@@ -40,5 +42,6 @@ struct span deferred_chains_find(const struct deferred_chains *deferred, int32_t
 	struct deferred_key key = { tid, cookie };
 	uint32_t id = interner_find(&deferred->keys, &key, sizeof(key));
 
-	return id ? interner_key(&deferred->chains, g_array_index(deferred->chain_of_key, uint32_t, id)) : (struct span){ 0 };
+	return id ? interner_key(&deferred->chains, g_array_index(deferred->chain_of_key, uint32_t, id))
+		  : (struct span){ 0 };
 }

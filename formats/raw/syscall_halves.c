@@ -82,7 +82,8 @@ bool halves_next(struct halves *halves, const struct half **next, size_t *count,
 	} while (window->size < 2 * left_bytes && !halves_are_done(halves));
 	sort_by_key(window, &halves->spare, sizeof(**next), leading_key);
 	*next = (const struct half *)window->data;
-	*count = count_keys_up_to(*next, window->size / sizeof(**next), sizeof(**next), leading_key, complete_until);
+	*count = count_keys_up_to(*next, window->size / sizeof(**next), sizeof(**next), leading_key,
+				  complete_until);
 	halves->given_bytes = *count * sizeof(**next);
 	return true;
 }

@@ -18,11 +18,11 @@ struct half {
 /* Zero-initialise it. */
 struct halves {
 	struct spill spill;
-	struct buffer chunk;	 /* the latest, which is not in the file */
-	struct buffer earliest;	 /* uint64_t: the lowest time in each chunk of the file */
+	struct buffer chunk;	/* the latest, which is not in the file */
+	struct buffer earliest; /* uint64_t: the lowest time in each chunk of the file */
 	size_t next_chunk;
-	struct buffer window;	 /* read back, and not yet given */
-	size_t given_bytes;	 /* from the start of the window */
+	struct buffer window; /* read back, and not yet given */
+	size_t given_bytes;   /* from the start of the window */
 	struct buffer spare;
 };
 

@@ -24,7 +24,8 @@ static inline size_t count_keys_up_to(const void *items, size_t count, size_t it
 	while (count > 0) {
 		size_t half = count / 2;
 
-		low = key_of((const uint8_t *)items + (low + half) * item_size) <= key ? low + count - half : low;
+		low = key_of((const uint8_t *)items + (low + half) * item_size) <= key ? low + count - half
+										       : low;
 		count = half;
 	}
 	return low;
@@ -64,8 +65,8 @@ static inline __attribute__((always_inline)) void sort_by_key(struct buffer *ite
 		for (size_t digit = 1; digit <= digit_mask; digit++)
 			places[digit] += places[digit - 1];
 		for (size_t at = 0; at < size; at += item_size)
-			memcpy(to + item_size * places[key_of(from.data + at) >> shift & digit_mask]++, from.data + at,
-			       item_size);
+			memcpy(to + item_size * places[key_of(from.data + at) >> shift & digit_mask]++,
+			       from.data + at, item_size);
 		varying_bits &= ~(digit_mask << shift);
 	}
 }

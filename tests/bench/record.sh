@@ -1,7 +1,7 @@
 #!/bin/bash
 # Records the benchmark's inputs.
 #
-#   record.sh DIRECTORY INPUT...    INPUT is stacks, flat, dwarf, tracepoints or small
+#   record.sh DIRECTORY INPUT...    INPUT is stacks, flat, dwarf, tracepoints, small, directory or counts
 #
 # Each becomes DIRECTORY/INPUT.data, unless that exists. INPUT.about says what it holds. Only processes started here
 # are recorded. Their names also need perf's build-id cache and the JIT maps in /tmp: once those are cleared, or a
@@ -66,7 +66,7 @@ record() {
 	if ! perf record "${options[@]}" -o "$input.part" -- env -C "$input.files" bash -eo pipefail -c "$commands" \
 		>/dev/null 2>"$input.log"; then
 		echo "$input is left out: recording failed; see $PWD/$input.log" >&2
-		rm -f "$input.part"
+		rm -rf "$input.part"
 		return
 	fi
 	perf report --stats -i "$input.part" | awk -v tools="${present[*]}${absent[*]:+ (not installed: ${absent[*]})}" \
@@ -74,14 +74,23 @@ record() {
 	mv "$input.part" "$input.data"
 }
 
+# A hundred counters, read every millisecond.
+record_counts() {
+	echo "recording counts" >&2
+	perf stat record -o counts.part -I 1 -e "cs$(printf ',cs%.0s' {2..100})" -- sleep 10 2>/dev/null
+	mv counts.part counts.data
+}
+
 for input; do
-	[[ ! -f $input.data ]] || continue
+	[[ ! -e $input.data ]] || continue
 	case $input in
 	stacks) record stacks 12000 1 'go node java g++' -g ;;
 	flat) record flat 20000 1 'go node java g++' ;;
 	dwarf) record dwarf 2000 3 g++ --call-graph dwarf ;;
 	tracepoints) record tracepoints 0 4 dd -e 'raw_syscalls:*' -e sched:sched_switch -e sched:sched_wakeup ;;
 	small) record small 1200 1 g++ -g ;;
+	directory) record directory 20000 3 g++ -g --threads ;;
+	counts) record_counts ;;
 	*) echo "record.sh: no input is called $input" >&2 && exit 2 ;;
 	esac
 done
