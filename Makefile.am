@@ -292,6 +292,7 @@ tests_support_libsupport_a_SOURCES = \
 UNIT_TESTS = \
 	tests/unit/test_call_tree \
 	tests/unit/test_containers \
+	tests/unit/test_inserter \
 	tests/unit/test_json_array \
 	tests/unit/test_layouts \
 	tests/unit/test_payload_views \

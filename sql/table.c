@@ -197,7 +197,7 @@ static bool insert_groups(struct table *table, const struct value *head, const s
 		for (size_t position = 0; rows->present && position < rows->rows.count; position++) {
 			struct value keys[TABLE_MAX_KEYS];
 
-			for (size_t key = 0; key < group->key_count; key++)
+			for (size_t key = 0; key < TABLE_MAX_KEYS; key++)
 				keys[key] = key < table->key_count ? head[key] : value_of_number(position);
 			if (!table_insert(group, keys,
 					  rows->rows.cells + position * group->layout->field_count, error))

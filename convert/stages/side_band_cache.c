@@ -34,12 +34,12 @@ static bool cache_rewind(struct source *source, enum pass pass, GError **error)
 {
 	struct cache *cache = (struct cache *)source;
 
+	bool holds_enough = pass == PASS_SIDE_BAND || (pass == PASS_COUNTS && cache->lacks_no_counts);
+
 	cache->next = 0;
 	if (pass != PASS_ALL && cache->state == CACHE_EMPTY)
 		cache->activity = FILLING;
-	else if (pass == PASS_SIDE_BAND && cache->state == CACHE_COMPLETE)
-		cache->activity = REPLAYING;
-	else if (pass == PASS_COUNTS && cache->state == CACHE_COMPLETE && cache->lacks_no_counts)
+	else if (cache->state == CACHE_COMPLETE && holds_enough)
 		cache->activity = REPLAYING;
 	else
 		cache->activity = PASSING;
