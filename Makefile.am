@@ -305,6 +305,7 @@ UNIT_TESTS = \
 	tests/unit/test_resolver_spaces \
 	tests/unit/test_resolver_stacks \
 	tests/unit/test_round_trip \
+	tests/unit/test_survey \
 	tests/unit/test_symbols_tables \
 	tests/unit/test_symbols_trust \
 	tests/unit/test_symbols_unwind \
@@ -317,6 +318,7 @@ CLI_TESTS = \
 	tests/cli/corpus_values.sh \
 	tests/cli/cutting.sh \
 	tests/cli/edits.sh \
+	tests/cli/event_names.sh \
 	tests/cli/limits.sh \
 	tests/cli/manual.sh \
 	tests/cli/newer_records.sh \
@@ -339,6 +341,7 @@ CLI_TESTS = \
 	tests/cli/proto_recorded.sh \
 	tests/cli/recording_modes.sh \
 	tests/cli/released_formats.sh \
+	tests/cli/removed_names.sh \
 	tests/cli/stat_perf.sh \
 	tests/cli/stat_views.sh \
 	tests/cli/symbols_arm64.sh \

@@ -76,3 +76,10 @@ script edited.data -G -F comm >comms.txt
 contains comms.txt '^a much longer name$'
 perf report --header-only -i edited.data >header.txt
 contains header.txt 'hostname : elsewhere'
+
+echo "a sample inserted into a recording of counters has its period"
+record a.data -e '{cpu-clock,page-faults}:S'
+perf2sqlite -qf a.data -o a.db
+sql a.db 'INSERT INTO samples (event_id, time, pid, tid, ip, period) SELECT 1, max(time) + 1, 7, 7, 4100, 4321 FROM samples'
+sqlite2perf -qf a.db -o edited.data
+equal "$(script edited.data -F tid,period,ip | tail -1)" '7 4321 1004'
