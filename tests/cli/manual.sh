@@ -35,7 +35,7 @@ for page in "$SOURCE"/README.md "$SOURCE"/docs/{commands,pprof,protobuf,raw-samp
 	(cd "$name" && bash -e -o pipefail "../$name.sh") >"$name.out" 2>"$name.err" || die "$page: $(tail "$name.err")"
 	lacks "$name.err" '^(Parse |Runtime )?[Ee]rror'
 done
-contains README.out '^spin\|[1-9]'
+contains README.out '^[1-9][0-9]*\|[0-9]+\|spin\|.*/workload$'
 contains README.out '% +spin$'
 contains raw-samples.out '^clock_nanosleep\|[1-9]'
 
