@@ -9,7 +9,8 @@ ARFLAGS = cr
 # One program under several names. pprof looks for perf_to_profile on PATH, where ours would hide another
 # project's program of that name, so that link has a directory of its own.
 bin_PROGRAMS = perfconv
-perfconv_SOURCES = convert/cli/main.c
+# Not in the library: it defines malloc.
+perfconv_SOURCES = convert/cli/main.c convert/cli/exhaustion.c convert/cli/exhaustion.h
 perfconv_LDADD = libperfconv.a $(DEPS_LIBS)
 ALIASES = perf2sqlite perf2pprof perf2proto sqlite2perf proto2perf pprof2perf
 

@@ -1,11 +1,11 @@
-/* The program. Only this file prints results or exits. */
+/* The program: runs a command line, and reports how it went. */
 #include <malloc.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "convert/cli/command_line.h"
+#include "convert/cli/exhaustion.h"
 #include "convert/cli/temporary.h"
 #include "convert/pipeline.h"
 #include "formats/util/cores.h"
@@ -15,15 +15,6 @@ enum {
 	EXIT_USAGE = 2,
 	MAX_LINES_OF_A_KIND = 6,
 };
-
-/* GLib treats a failed allocation as fatal; end as any other failure does, with no file left behind. */
-static void on_fatal_error(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
-			   const char *message, void *program)
-{
-	fprintf(stderr, "%s: out of memory or threads: %s\n", (const char *)program, message);
-	temporary_remove_all();
-	_exit(EXIT_FAILURE);
-}
 
 static void print_summary(const char *program, const struct options *options, struct diagnostics *diagnostics)
 {
@@ -96,7 +87,7 @@ int main(int argc, char **argv)
 	allow_many_open_files();
 	mallopt(M_TOP_PAD, 8 << 20); /* Each growth of a heap stops the other threads' page faults. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* Counting takes a lock for every allocation. */
-	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, program);
+	exhaustion_handle();
 	if (command_line_parse(program, argc, argv, &options, &request, &error) &&
 	    run(program, request, &options, &error))
 		return EXIT_SUCCESS;

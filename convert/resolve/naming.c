@@ -182,8 +182,12 @@ static bool run_jobs(const struct naming *naming, GPtrArray *jobs, GError **erro
 	GThreadPool *pool = g_thread_pool_new(run_job, naming->files,
 					      CLAMP(jobs->len, 1, naming->options->jobs), true, error);
 
-	if (!pool)
+	/* GLib gives a pool even if its threads could not start, and nothing would run the jobs. */
+	if (*error) {
+		if (pool)
+			g_thread_pool_free(pool, true, false);
 		return false;
+	}
 	/* The longest go first, so that the threads finish together. The sort is stable. */
 	g_ptr_array_sort(jobs, compare_by_size);
 	for (size_t i = 0; i < jobs->len; i++)

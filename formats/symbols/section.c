@@ -27,18 +27,14 @@ struct section {
 
 struct section *section_create(const struct section_extent *extent)
 {
-	if (extent->size_bytes / MAX_INFLATION > extent->stored_bytes || extent->size_bytes > SIZE_MAX)
-		return NULL;
-
-	uint8_t *storage = g_try_malloc(extent->size_bytes);
-
-	if (!storage)
+	if (!extent->size_bytes || extent->size_bytes / MAX_INFLATION > extent->stored_bytes ||
+	    extent->size_bytes > SIZE_MAX)
 		return NULL;
 
 	struct section *section = g_new0(struct section, 1);
 
 	section->extent = *extent;
-	section->data = section->storage = storage;
+	section->data = section->storage = g_malloc(extent->size_bytes);
 	if (extent->compression == SECTION_PLAIN) {
 		section->chunk_is_ready = g_new0(bool, extent->size_bytes / CHUNK_BYTES + 1);
 	} else if (extent->compression == SECTION_ZLIB) {

@@ -20,7 +20,7 @@ struct section_extent {
 	enum section_compression compression;
 };
 
-/* NULL is an empty section, which is also the result for one too large to hold. */
+/* NULL is an empty section, which is also the result for one that claims an impossible size. */
 struct section *section_create(const struct section_extent *extent);
 /* Borrows bytes that are in memory already. */
 struct section *section_over(struct span bytes);

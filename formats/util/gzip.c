@@ -91,7 +91,7 @@ static bool write_oldest(struct gzip *gzip, GError **error)
 {
 	const struct block *oldest = g_queue_pop_head(&gzip->in_flight);
 	struct block *block = cores_pop(oldest->done);
-	bool written = block->failed ? fail(error, ERROR_LIMIT, "cannot compress")
+	bool written = block->failed ? fail(error, ERROR_LIMIT, "a block is too large to compress")
 				     : sink_write(gzip->sink, buffer_span(&block->packed), error);
 
 	gzip->crc = crc32_combine(gzip->crc, block->crc, block->plain.size);

@@ -21,7 +21,7 @@ static struct input_file *create_file(GError **error)
 bool spill_write(struct spill *spill, struct buffer *chunk, GError **error)
 {
 	if (!spill->file && !(spill->file = create_file(error)))
-		return false;
+		return fail_within(error, "TMPDIR");
 
 	struct sink sink = { .fd = spill->file->fd, .pending = *chunk };
 

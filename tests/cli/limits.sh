@@ -53,4 +53,23 @@ echo "running out of memory is an ordinary failure"
 	perf2sqlite -q "$FIXTURES/little-endian.data" -o large.db
 	sql large.db "INSERT INTO tracing_data VALUES (zeroblob(150000000))"
 	refused 'out of memory' large.db
+
+	# Wherever it strikes, in whichever thread, there is the whole result or none.
+	for suffix in db pprof; do
+		perfconv -qf "$SOURCE/examples/perf.data" -o whole.$suffix
+		failures=0
+		for ((limit = 16000; limit < 110000; limit += limit / 14)); do
+			(ulimit -v $limit && perfconv --version) >/dev/null 2>&1 || continue
+			status=0
+			(ulimit -v $limit && exec timeout 60 perfconv -qf --jobs 3 "$SOURCE/examples/perf.data" -o tight.$suffix) 2>said.txt || status=$?
+			if ((status == 0)); then
+				cmp whole.$suffix tight.$suffix
+				continue
+			fi
+			equal "$limit: $status $(wc -l <said.txt) $(find . -name '.perfconv-*')" "$limit: 1 1 "
+			contains said.txt 'out of memory|creating thread'
+			((++failures))
+		done
+		((failures > 0))
+	done
 }
