@@ -1,6 +1,5 @@
 # ProfileMe samples in the database: both layouts, the summaries, and edits.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 
 for name in profileme profileme-draft; do
 	perf2sqlite "$FIXTURES/$name.data" -o $name.db 2>/dev/null

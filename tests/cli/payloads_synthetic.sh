@@ -1,6 +1,5 @@
 # IBS, odd tracepoint names, system calls under edits, and data sources, on made-up recordings.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 
 "$BUILD/tests/programs/make_payloads"
 for name in ibs odd-names syscalls; do

@@ -1,6 +1,5 @@
 # Tracepoint columns and system calls agree with perf script on fresh recordings.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 
 events=raw_syscalls:sys_enter,raw_syscalls:sys_exit,sched:sched_switch,sched:sched_wakeup,sched:sched_process_exec
 events+=,sched:sched_process_fork

@@ -1,6 +1,6 @@
 # What a pprof profile becomes in perf.data and in SQLite, and which profiles are refused.
-. "$(dirname "$0")/../support/lib.sh"
-. "$SOURCE/tests/support/protobuf.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/support/protobuf.sh"
 need perf sqlite3
 
 strings=$(printf 'string_table: "%s" ' '' cpu nanoseconds allocs count main inlined leaf main.c /gone/app \

@@ -1,5 +1,5 @@
 # perf report, function_totals and pprof -top give each function of a public profile the same values.
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 need go perf sqlite3
 need_corpus
 

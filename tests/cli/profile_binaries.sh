@@ -1,8 +1,6 @@
 # Names come from the file that ran, or not at all, and a database keeps them.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need gcc go sqlite3 ld.lld objcopy strip
 need_recording -e cpu-clock:u
 

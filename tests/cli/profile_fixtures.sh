@@ -1,8 +1,6 @@
 # Counts of perf stat, and ProfileMe payloads, as profiles.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need go sqlite3
 
 stat=$FIXTURES/thread-maps/split-stat-3000.data

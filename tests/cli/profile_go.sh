@@ -1,8 +1,6 @@
 # Go's tools take our profiles as they are.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need go sqlite3 readelf llvm-addr2line
 need_recording -e cpu-clock:u
 

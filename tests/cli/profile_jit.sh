@@ -1,8 +1,6 @@
 # Code that Node.js and Java compile as they run has perf's names and counts.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need node java javac go sqlite3
 need_recording -e cpu-clock:u
 

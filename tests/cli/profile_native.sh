@@ -1,8 +1,6 @@
 # A recording of several C and C++ processes has perf's samples, names and totals, and llvm's lines.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need gcc g++ go sqlite3 readelf llvm-addr2line
 need_recording
 

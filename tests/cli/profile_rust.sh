@@ -1,8 +1,6 @@
 # A Rust program has perf's counts and llvm's lines.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/resolve/judge.sh
-. "$SOURCE/tests/programs/resolve/judge.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/resolve/judge.sh"
 need rustc go readelf llvm-addr2line
 need_recording -e cpu-clock:u
 

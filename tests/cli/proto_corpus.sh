@@ -1,6 +1,6 @@
 # Every public recording survives protobuf, and quipper's own protobufs agree with ours.
-. "$(dirname "$0")/../support/lib.sh"
-. "$SOURCE/tests/support/protobuf.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/support/protobuf.sh"
 need perf
 need_corpus
 

@@ -1,6 +1,6 @@
 # Every fixture survives protobuf, and what other parsers see in it is right.
-. "$(dirname "$0")/../support/lib.sh"
-. "$SOURCE/tests/support/protobuf.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/support/protobuf.sh"
 
 for input in "$FIXTURES"/*.data "$FIXTURES"/thread-maps/*.data; do
 	perfconv -f "$input" -o sound.data 2>/dev/null

@@ -1,6 +1,6 @@
 # Protobufs as quipper writes them, old and stripped ones too, and values that perf.data cannot hold.
-. "$(dirname "$0")/../support/lib.sh"
-. "$SOURCE/tests/support/protobuf.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/support/protobuf.sh"
 need perf
 
 # IP, TID, TIME, CALLCHAIN, PERIOD, RAW, BRANCH_STACK and IDENTIFIER

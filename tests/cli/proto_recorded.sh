@@ -1,6 +1,6 @@
 # Fresh recordings, with the fields that quipper has no place for, survive protobuf.
-. "$(dirname "$0")/../support/lib.sh"
-. "$SOURCE/tests/support/protobuf.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/support/protobuf.sh"
 need_recording
 
 spin=(sh -c 'i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done')

@@ -1,6 +1,5 @@
 # The stat views agree with what perf stat printed while it made the recording.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 
 need_recording -e task-clock
 events=task-clock,page-faults,context-switches

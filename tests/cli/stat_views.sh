@@ -1,6 +1,5 @@
 # The stat views on stored recordings: thread maps, scaling, intervals, edits and the encodings of CPUs.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
+source "$(dirname "$0")/../support/lib.sh"
 
 perf2sqlite "$FIXTURES/thread-maps/split-stat-3000.data" -o a.db 2>/dev/null
 sql a.db 'SELECT DISTINCT tid FROM stat_per_thread ORDER BY tid' >actual

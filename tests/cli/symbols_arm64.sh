@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # arm64 programs are named and unwound on any host, also with signed return addresses.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump qemu-aarch64 llvm-addr2line nm
 
 for flags in -fomit-frame-pointer -mbranch-protection=standard; do

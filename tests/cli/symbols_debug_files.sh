@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # A stripped program gets its names and lines from each kind of debug file, and never from the wrong one.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need gcc nm objcopy readelf strip dwz xz
 
 build() {

@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # A debuginfod server, here a mock on the loopback interface, is asked only with --debuginfod.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need gcc nm strip
 grep -q HAVE_DEBUGINFOD "$BUILD/Makefile" || skip "built without libdebuginfod"
 

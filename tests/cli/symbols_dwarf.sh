@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # Files, lines, inlined calls and start lines equal llvm-addr2line's, however a C or C++ program was built.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need gcc g++ clang clang++ ld.lld llvm-addr2line nm objdump objcopy
 
 while read -r -a command; do

@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # Go's own table gives the names, lines and inlined calls of its DWARF, also in stripped programs.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need go gcc llvm-addr2line nm strip
 
 cp "$PROGRAMS/inlines.go" main.go

@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # Rust's lines equal llvm-addr2line's, and its names lose their hashes.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need rustc llvm-addr2line nm
 
 rustc -O -g "$PROGRAMS/inlines.rs" -o program

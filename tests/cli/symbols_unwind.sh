@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
 # Stacks are unwound through signal handlers by .eh_frame, by .debug_frame and by the frame pointer.
-# shellcheck source=tests/support/lib.sh
-. "$(dirname "$0")/../support/lib.sh"
-# shellcheck source=tests/programs/symbols/compare.sh
-. "$SOURCE/tests/programs/symbols/compare.sh"
+source "$(dirname "$0")/../support/lib.sh"
+source "$SOURCE/tests/programs/symbols/compare.sh"
 need gcc
 
 for flags in -O2 "-O2 -g -fno-asynchronous-unwind-tables -fno-unwind-tables" \
