@@ -36,14 +36,14 @@ __attribute__((weak)) void *malloc(size_t size)
 	return memory;
 }
 
-__attribute__((weak)) int posix_memalign(void **memory, size_t alignment, size_t size)
+__attribute__((weak)) int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
 	static typeof(posix_memalign) *_Atomic next;
 
 	if (!next)
 		next = dlsym(RTLD_NEXT, "posix_memalign");
 
-	int failure = next(memory, alignment, size);
+	int failure = next(memptr, alignment, size);
 
 	if (failure == ENOMEM)
 		give_up("out of memory", "");
