@@ -288,7 +288,8 @@ tests_support_libsupport_a_SOURCES = \
 	tests/support/convert.c tests/support/convert.h \
 	tests/support/payloads.c tests/support/payloads.h \
 	tests/support/proto_trip.h \
-	tests/support/resolving.c tests/support/resolving.h
+	tests/support/resolving.c tests/support/resolving.h \
+	tests/support/unit.h
 
 UNIT_TESTS = \
 	tests/unit/test_call_tree \

@@ -52,7 +52,7 @@ same_lines help.txt reference.txt
 
 echo "every link leads somewhere, and the README lists every page"
 for page in "$SOURCE"/README.md "$SOURCE"/docs/*.md; do
-	for target in $(grep -oE '\]\([^):#]+' "$page" | cut -c3-); do
+	for target in $(grep -oE '\]\([^):#]+' "$page" | cut -c3- || true); do
 		[[ -e $(dirname "$page")/$target ]] || die "$page links to $target"
 	done
 	[[ $page != */docs/* ]] || contains "$SOURCE/README.md" "\(docs/${page##*/}\)"

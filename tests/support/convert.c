@@ -1,5 +1,6 @@
 #include "tests/support/convert.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 
@@ -11,14 +12,17 @@ int scratch_enter(void **state)
 	return *state ? g_chdir(*state) : -1;
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+			struct FTW *place G_GNUC_UNUSED)
+{
+	return g_remove(path);
+}
+
 int scratch_leave(void **state)
 {
 	g_autofree char *path = *state;
-	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
 
-	for (const char *name; entries && (name = g_dir_read_name(entries));)
-		g_unlink(name);
-	return g_rmdir(path);
+	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 bool convert_file(const char *input, const char *output, enum format format, struct diagnostics *diagnostics,

@@ -1,16 +1,9 @@
 /* Shorthand for tests that build a recording and look at what its samples resolve to. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "convert/resolve/resolver.h"
 #include "tests/support/builder.h"
+#include "tests/support/unit.h"
 
 #define N(name, value) \
 	{ \

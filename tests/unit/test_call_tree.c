@@ -1,12 +1,6 @@
 /* The ranges of paths in a call tree give each function's total, and a tree that would be huge is refused. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "sql/call_tree.h"
+#include "tests/support/unit.h"
 
 enum {
 	FUNCTION_COUNT = 5,
@@ -57,7 +51,7 @@ static bool stack_has(const struct profile *profile, uint32_t stack, const struc
 	return false;
 }
 
-static void counts_each_stack_once(G_GNUC_UNUSED void **state)
+static void counts_each_stack_once(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Profile) profile = profile_create();
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -83,7 +77,7 @@ static void counts_each_stack_once(G_GNUC_UNUSED void **state)
 	call_tree_destroy(tree);
 }
 
-static void refuses_endless_inlining(G_GNUC_UNUSED void **state)
+static void refuses_endless_inlining(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Profile) profile = profile_create();
 	g_autoptr(GError) error = NULL;

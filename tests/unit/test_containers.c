@@ -1,7 +1,4 @@
 /* perf.data's containers, whole and damaged, and our other formats cut short. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -10,9 +7,7 @@
 #include "formats/perf/reader.h"
 #include "tests/support/builder.h"
 #include "tests/support/convert.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 enum {
 	SAMPLE_COUNT = 5,
@@ -314,9 +309,9 @@ static void test_our_other_formats_cut_anywhere(void **state G_GNUC_UNUSED)
 		     size -= size > 2000 && size + 200 < g_bytes_get_size(whole) ? 1020 : 0) {
 			write_file("part", (struct span){ span_of_bytes(whole).data, size });
 			if (convert_file("part", "never.data", FORMAT_PERF, NULL, &error))
-				fail_msg("format %d, cut to %zu bytes, was accepted", format, size);
+				g_error("format %d, cut to %zu bytes, was accepted", format, size);
 			if (size > 16 && !strstr(error->message, "cut"))
-				fail_msg("format %d, cut to %zu bytes: %s", format, size, error->message);
+				g_error("format %d, cut to %zu bytes: %s", format, size, error->message);
 			assert_false(g_file_test("never.data", G_FILE_TEST_EXISTS));
 			g_clear_error(&error);
 		}

@@ -1,12 +1,6 @@
 /* Whatever statements a batch is inserted with, the table gets the rows that were given. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "sql/inserter.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 enum {
 	VALUE_COLUMNS = 7,

@@ -1,12 +1,6 @@
 /* The JSON writer's arithmetic, against printf. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "formats/util/json_array.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 static void check(uint64_t number)
 {

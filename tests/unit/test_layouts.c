@@ -2,16 +2,10 @@
  * Every record and feature against bytes written by hand from the format, in both byte orders. A round trip
  * cannot catch a wrong table; this can.
  */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "formats/perf/features.h"
 #include "tests/support/builder.h"
 #include "tests/support/convert.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 /*
  * `bytes` is a list of WIDTH:NUMBER, tSIZE:TEXT for text in a field of that size, and s:TEXT for perf's

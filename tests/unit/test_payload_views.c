@@ -1,15 +1,9 @@
 /* The views take registers apart in SQL. They must agree with the decoders, which profiles use. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/perf/sample.h"
 #include "sql/database.h"
 #include "sql/payload_tables.h"
 #include "tests/support/payloads.h"
+#include "tests/support/unit.h"
 
 static void add_random_samples(struct builder *builder, uint32_t type, size_t register_count)
 {
@@ -107,7 +101,7 @@ static void check(uint32_t type, size_t register_count)
 	source_destroy(&builder->source);
 }
 
-static void test_views_agree_with_decoders(G_GNUC_UNUSED void **state)
+static void test_views_agree_with_decoders(void **state G_GNUC_UNUSED)
 {
 	check(EVENT_RAW, 3);
 	check(IBS_OP_TYPE, 9);

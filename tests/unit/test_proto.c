@@ -1,16 +1,10 @@
 /* The wire format, the bindings, and PerfDataProto in both directions. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* error.h has its own */
-
 #include "formats/perf/features.h"
 #include "formats/util/wire.h"
 #include "proto/binding.h"
 #include "tests/support/builder.h"
 #include "tests/support/proto_trip.h"
+#include "tests/support/unit.h"
 
 #define BYTES_OF(literal) ((struct span){ (const uint8_t *)(literal), sizeof(literal) - 1 })
 

@@ -1,13 +1,7 @@
 /* AMD IBS payloads, their validity rules and errata; and the names of memory data sources. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/raw/data_src.h"
 #include "tests/support/payloads.h"
+#include "tests/support/unit.h"
 
 #define ZEN2 "AuthenticAMD,23,49,0"
 #define ZEN3 "AuthenticAMD,25,1,1"
@@ -51,7 +45,7 @@ static void check(uint32_t type, const struct example *examples, size_t count)
 	}
 }
 
-static void test_op(G_GNUC_UNUSED void **state)
+static void test_op(void **state G_GNUC_UNUSED)
 {
 	/* clang-format off */
 	static const struct example examples[] = {
@@ -97,7 +91,7 @@ static void test_op(G_GNUC_UNUSED void **state)
 	check(IBS_OP_TYPE, examples, G_N_ELEMENTS(examples));
 }
 
-static void test_fetch(G_GNUC_UNUSED void **state)
+static void test_fetch(void **state G_GNUC_UNUSED)
 {
 	/* clang-format off */
 	static const struct example examples[] = {
@@ -128,14 +122,14 @@ static void test_fetch(G_GNUC_UNUSED void **state)
 	check(IBS_FETCH_TYPE, examples, G_N_ELEMENTS(examples));
 }
 
-static void test_a_precise_core_event_is_not_decoded(G_GNUC_UNUSED void **state)
+static void test_a_precise_core_event_is_not_decoded(void **state G_GNUC_UNUSED)
 {
 	static const struct example example = { ZEN2, NULL, CAPS, 7, { OP_CTL }, "no decoder" };
 
 	check(EVENT_HARDWARE, &example, 1);
 }
 
-static void test_data_source_names(G_GNUC_UNUSED void **state)
+static void test_data_source_names(void **state G_GNUC_UNUSED)
 {
 	assert_string_equal(data_src_name(0).text, "");
 	assert_string_equal(data_src_name(0x5080021).text, "");

@@ -1,12 +1,6 @@
 /* ProfileMe payloads: the rules for outcomes, the layouts, and which events have them. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "tests/support/payloads.h"
+#include "tests/support/unit.h"
 
 /* Synthetic registers, and what the rules in the hardware manuals make of them. */
 /* clang-format off */
@@ -72,7 +66,7 @@ static char *dup_expected(const struct vector *vector)
 	return g_string_free(text, false);
 }
 
-static void test_vectors_in_every_layout(G_GNUC_UNUSED void **state)
+static void test_vectors_in_every_layout(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = machine("alpha");
 	const struct event *event = payloads_add_event(builder, EVENT_RAW, 0x101);
@@ -91,7 +85,7 @@ static void test_vectors_in_every_layout(G_GNUC_UNUSED void **state)
 	source_destroy(&builder->source);
 }
 
-static void test_versions(G_GNUC_UNUSED void **state)
+static void test_versions(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = machine("alpha");
 	const struct event *event = payloads_add_event(builder, EVENT_HARDWARE, 0);
@@ -107,7 +101,7 @@ static void test_versions(G_GNUC_UNUSED void **state)
 	source_destroy(&builder->source);
 }
 
-static void test_only_alpha_core_events(G_GNUC_UNUSED void **state)
+static void test_only_alpha_core_events(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = machine("x86_64");
 	const struct event *core = payloads_add_event(builder, EVENT_HARDWARE, 0);
@@ -123,7 +117,7 @@ static void test_only_alpha_core_events(G_GNUC_UNUSED void **state)
 	source_destroy(&builder->source);
 }
 
-static void test_profile_labels_and_values(G_GNUC_UNUSED void **state)
+static void test_profile_labels_and_values(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = machine("alpha");
 	const struct event *event = payloads_add_event(builder, EVENT_HARDWARE, 0);

@@ -1,16 +1,10 @@
 /* Pairing the halves of system calls, and naming them. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/perf/sample.h"
 #include "formats/raw/syscall_halves.h"
 #include "formats/raw/syscall_names.h"
 #include "formats/raw/syscalls.h"
 #include "tests/support/payloads.h"
+#include "tests/support/unit.h"
 
 enum step_kind {
 	ENTER,
@@ -111,7 +105,7 @@ static void check(struct builder *builder, const char *expected)
 #define DOUBTFUL "system calls have no duration, since records were lost while they ran"
 #define UNPAIRABLE "system call samples were not paired: that takes a period of 1, times and threads"
 
-static void test_pairs_by_thread_and_time(G_GNUC_UNUSED void **state)
+static void test_pairs_by_thread_and_time(void **state G_GNUC_UNUSED)
 {
 	assert_pairs("read=40 read=30", { ENTER, 1, 10 }, { ENTER, 2, 20 }, { EXIT, 2, 30 }, { EXIT, 1, 40 });
 	/* The thread moved, and the other CPU's buffer was written first. */
@@ -122,7 +116,7 @@ static void test_pairs_by_thread_and_time(G_GNUC_UNUSED void **state)
 	assert_pairs("rt_sigreturn=20", { ENTER, 1, 10, 15 }, { EXIT, 1, 20, -1 });
 }
 
-static void test_stray_halves(G_GNUC_UNUSED void **state)
+static void test_stray_halves(void **state G_GNUC_UNUSED)
 {
 	assert_pairs("read=? read=40", { EXIT, 1, 10 }, { ENTER, 1, 20 }, { ENTER, 1, 30 }, { EXIT, 1, 40 },
 		     { EXIT, 1, 50 });
@@ -132,7 +126,7 @@ static void test_stray_halves(G_GNUC_UNUSED void **state)
 	assert_pairs("read=? " UNPAIRABLE " (2)", { ENTER, 0, 10 }, { EXIT, 0, 20 });
 }
 
-static void test_losses(G_GNUC_UNUSED void **state)
+static void test_losses(void **state G_GNUC_UNUSED)
 {
 	assert_pairs("read=? " DOUBTFUL " (1)", { ENTER, 1, 10 }, { LOSS, 1, 41 }, { EXIT, 1, 40 });
 	assert_pairs("read=20 read=50", { ENTER, 1, 10 }, { EXIT, 1, 20 }, { LOSS, 1, 41 }, { ENTER, 1, 40 },
@@ -143,7 +137,7 @@ static void test_losses(G_GNUC_UNUSED void **state)
 		     { EXIT, 3, 15, 0, 1 }, { LOSS, 3, 100, 0, 1 }, { ENTER, 1, 110 }, { EXIT, 1, 120 });
 }
 
-static void test_sampled_calls_are_not_paired(G_GNUC_UNUSED void **state)
+static void test_sampled_calls_are_not_paired(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = record_steps(STEPS({ ENTER, 1, 10 }, { EXIT, 1, 20 }), true);
 
@@ -151,7 +145,7 @@ static void test_sampled_calls_are_not_paired(G_GNUC_UNUSED void **state)
 	check(builder, "read=? " UNPAIRABLE " (1)");
 }
 
-static void test_named_tracepoints(G_GNUC_UNUSED void **state)
+static void test_named_tracepoints(void **state G_GNUC_UNUSED)
 {
 	check(record_steps(
 		      STEPS({ NAMED_ENTER, 1, 10, 5 }, { NAMED_EXIT, 1, 20, 5 }, { NAMED_ENTER, 1, 30, 999 }),
@@ -161,7 +155,7 @@ static void test_named_tracepoints(G_GNUC_UNUSED void **state)
 		     { EXIT, 1, 20 }, { ENTER, 1, 30, 999 });
 }
 
-static void test_names(G_GNUC_UNUSED void **state)
+static void test_names(void **state G_GNUC_UNUSED)
 {
 	static const struct {
 		const char *arch;
@@ -193,7 +187,7 @@ static void test_names(G_GNUC_UNUSED void **state)
 }
 
 /* Far more than stay in memory, from CPUs whose buffers are drained in turn; one is hardly ever drained. */
-static void test_halves_come_back_in_order(G_GNUC_UNUSED void **state)
+static void test_halves_come_back_in_order(void **state G_GNUC_UNUSED)
 {
 	enum {
 		COUNT = 100000

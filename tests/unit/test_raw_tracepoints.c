@@ -1,13 +1,7 @@
 /* Tracing data, format texts and the payloads that they describe. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/raw/tracing_data.h"
 #include "tests/support/payloads.h"
+#include "tests/support/unit.h"
 
 #define COMMON "\0\0\1\2\0\0\0\0"
 #define PAYLOAD(literal) ((struct span){ (const uint8_t *)(COMMON literal), sizeof(COMMON literal) - 1 })
@@ -22,7 +16,7 @@ static void check(bool big_endian, const char *fields, struct span payload, cons
 }
 
 /* clang-format off */
-static void test_integers(G_GNUC_UNUSED void **state)
+static void test_integers(void **state G_GNUC_UNUSED)
 {
 	const char *fields =
 		FIELD_LINE("int a", 8, 4, 1)
@@ -39,7 +33,7 @@ static void test_integers(G_GNUC_UNUSED void **state)
 	check(false, fields, PAYLOAD("1234567"), "declined");
 }
 
-static void test_fixed_arrays(G_GNUC_UNUSED void **state)
+static void test_fixed_arrays(void **state G_GNUC_UNUSED)
 {
 	struct span payload = PAYLOAD("\xff\xff\2\0\3\0\0\x80");
 
@@ -55,7 +49,7 @@ static void test_fixed_arrays(G_GNUC_UNUSED void **state)
 	check(false, FIELD_LINE("u16 a[]", 16, 0, 0), payload, "a=[]");
 }
 
-static void test_strings(G_GNUC_UNUSED void **state)
+static void test_strings(void **state G_GNUC_UNUSED)
 {
 	check(false, FIELD_LINE("char a[TASK_COMM_LEN]", 8, 8, 1), PAYLOAD("ab\0stale"), "a=ab");
 	check(false, FIELD_LINE("char a[4]", 8, 4, 0), PAYLOAD("abcdefgh"), "a=abcd");
@@ -63,7 +57,7 @@ static void test_strings(G_GNUC_UNUSED void **state)
 	check(false, FIELD_LINE("const char a[]", 8, 0, 0), PAYLOAD("rest"), "a=rest");
 }
 
-static void test_dynamic_fields(G_GNUC_UNUSED void **state)
+static void test_dynamic_fields(void **state G_GNUC_UNUSED)
 {
 	const char *absolute = FIELD_LINE("__data_loc char[] a", 8, 4, 0);
 	const char *relative = FIELD_LINE("__rel_loc char[] a", 8, 4, 0);
@@ -79,12 +73,12 @@ static void test_dynamic_fields(G_GNUC_UNUSED void **state)
 	check(false, FIELD_LINE("__data_loc mystery[] a", 8, 4, 0), PAYLOAD("\14\0\2\0" "AB"), "a=X'4142'");
 }
 
-static void test_overlapping_fields_cannot_multiply_a_payload(G_GNUC_UNUSED void **state)
+static void test_overlapping_fields_cannot_multiply_a_payload(void **state G_GNUC_UNUSED)
 {
 	check(false, FIELD_LINE("u8 a[]", 6, 0, 0) FIELD_LINE("u8 b[]", 0, 0, 0), PAYLOAD(""), "a=[0,0], b=NULL");
 }
 
-static void test_colliding_columns(G_GNUC_UNUSED void **state)
+static void test_colliding_columns(void **state G_GNUC_UNUSED)
 {
 	const char *fields =
 		FIELD_LINE("u8 cpu", 8, 1, 0)
@@ -99,7 +93,7 @@ static void test_colliding_columns(G_GNUC_UNUSED void **state)
 }
 /* clang-format on */
 
-static void test_tables(G_GNUC_UNUSED void **state)
+static void test_tables(void **state G_GNUC_UNUSED)
 {
 	static const struct test_tracepoint tracepoints[] = { { "a_b", "c", "" }, { "a", "B_c", "" } };
 	struct builder *builder = builder_create(false);
@@ -131,7 +125,7 @@ static void assert_reports(const struct builder *builder, const char *expected)
 	assert_string_equal(report, expected);
 }
 
-static void test_bad_formats_are_reported(G_GNUC_UNUSED void **state)
+static void test_bad_formats_are_reported(void **state G_GNUC_UNUSED)
 {
 	static const char *const lines[] = {
 		"field:int a;",
@@ -154,7 +148,7 @@ static void test_bad_formats_are_reported(G_GNUC_UNUSED void **state)
 	}
 }
 
-static void test_limits(G_GNUC_UNUSED void **state)
+static void test_limits(void **state G_GNUC_UNUSED)
 {
 	enum {
 		COUNT = 4099
@@ -178,7 +172,7 @@ static void test_limits(G_GNUC_UNUSED void **state)
 	source_destroy(&builder->source);
 }
 
-static void test_missing_formats_are_reported(G_GNUC_UNUSED void **state)
+static void test_missing_formats_are_reported(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = builder_create(false);
 
@@ -191,7 +185,7 @@ static void test_missing_formats_are_reported(G_GNUC_UNUSED void **state)
 	source_destroy(&builder->source);
 }
 
-static void test_removing_command_lines(G_GNUC_UNUSED void **state)
+static void test_removing_command_lines(void **state G_GNUC_UNUSED)
 {
 	struct builder *builder = builder_create(true);
 

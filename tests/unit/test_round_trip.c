@@ -1,15 +1,9 @@
 /* Seeded random recordings: bytes, then SQLite or protobuf, then bytes again is the identity. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "formats/perf/features.h"
 #include "sql/database.h"
 #include "tests/support/builder.h"
 #include "tests/support/convert.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 enum {
 	SEED_COUNT = 60,
@@ -193,7 +187,7 @@ static void convert_or_fail(uint32_t seed, const char *input, const char *output
 	g_autoptr(GError) error = NULL;
 
 	if (!convert_file(input, output, format, NULL, &error))
-		fail_msg("seed %u: %s", seed, error->message);
+		g_error("seed %u: %s", seed, error->message);
 }
 
 static void test_identity(void **state G_GNUC_UNUSED)
@@ -208,7 +202,7 @@ static void test_identity(void **state G_GNUC_UNUSED)
 		convert_or_fail(seed, "in.pb", "from-pb.data", FORMAT_PERF);
 		if (!files_are_equal("in.data", "from-db.data") ||
 		    !files_are_equal("in.data", "from-pb.data"))
-			fail_msg("seed %u: the bytes differ", seed);
+			g_error("seed %u: the bytes differ", seed);
 	}
 }
 

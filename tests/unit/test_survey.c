@@ -1,13 +1,7 @@
 /* What a recording learns from simpleperf's records, even where they come in parts. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "convert/stages/survey.h"
 #include "tests/support/builder.h"
-
-#undef fail
-#include <cmocka.h>
+#include "tests/support/unit.h"
 
 static void add_in_parts(struct builder *builder, uint32_t type, struct span body)
 {

@@ -1,14 +1,8 @@
 /* The rules for overlaps, aliases and mangled names, and the parsers of symbols in text and from simpleperf.
  */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/symbols/simpleperf.h"
 #include "formats/symbols/symbol_lists.h"
+#include "tests/support/unit.h"
 
 #define BYTES(literal) ((struct span){ (const uint8_t *)(literal), sizeof(literal) - 1 })
 

@@ -1,21 +1,15 @@
 /* Which files may give names. A copy of this test program stands in for a binary and for vmlinux. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <linux/fs.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "formats/symbols/file_search.h"
 #include "formats/symbols/source.h"
 #include "formats/util/text.h"
+#include "tests/support/convert.h"
+#include "tests/support/unit.h"
 
 #define assert_holds(text, part) assert_string_equal(strstr(text, part) ? (part) : (text), part)
 
@@ -31,7 +25,7 @@ struct scene {
 	struct span build_id;
 	struct span program;
 	struct utsname host;
-	char *directory;
+	void *directory; /* its path */
 	char *jit_map;
 	struct arena arena;
 };
@@ -43,7 +37,7 @@ static const char *keep(struct scene *scene, char *text)
 	return (const char *)arena_copy(&scene->arena, span_of_string(owned)).data;
 }
 
-static const char *write_file(struct scene *scene, const char *name, struct span content)
+static const char *put_file(struct scene *scene, const char *name, struct span content)
 {
 	const char *path = keep(scene, g_build_filename(scene->directory, name, NULL));
 
@@ -57,9 +51,9 @@ static const char *write_cached(struct scene *scene, struct span build_id, const
 {
 	const char *hex = (const char *)text_to_hex(build_id, &scene->arena).data;
 
-	return write_file(scene,
-			  keep(scene, g_strdup_printf("cache/.build-id/%.2s/%s/%s", hex, hex + 2, member)),
-			  content);
+	return put_file(scene,
+			keep(scene, g_strdup_printf("cache/.build-id/%.2s/%s/%s", hex, hex + 2, member)),
+			content);
 }
 
 static void find_main(struct scene *scene)
@@ -86,7 +80,7 @@ static int set_up(void **state)
 	assert_true(read_whole_file("/proc/self/exe", &program, NULL));
 	uname(&scene->host);
 	scene->program = arena_copy(&scene->arena, buffer_span(&program));
-	scene->directory = g_dir_make_tmp(NULL, NULL);
+	assert_int_equal(scratch_enter(&scene->directory), 0);
 	scene->jit_map = g_strdup_printf("/tmp/perf-%d.map", getpid());
 	scene->options = (struct symbol_options){
 		.level = SYMBOLS_LINES,
@@ -96,26 +90,19 @@ static int set_up(void **state)
 						 .kernel_release = scene->host.release,
 						 .written_at = { time(NULL) + 100, 0 },
 						 .owner = getuid() };
-	scene->binary = (struct binary_identity){ .path = write_file(scene, "program", scene->program),
+	scene->binary = (struct binary_identity){ .path = put_file(scene, "program", scene->program),
 						  .pid = getpid() };
 	find_main(scene);
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-			struct FTW *place G_GNUC_UNUSED)
-{
-	return remove(path);
-}
-
 static int tear_down(void **state)
 {
 	struct scene *scene = *state;
-	int status = nftw(scene->directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	int status = scratch_leave(&scene->directory);
 
 	unlink(scene->jit_map);
 	g_free(scene->jit_map);
-	g_free(scene->directory);
 	arena_deinit(&scene->arena);
 	g_free(scene);
 	return status;
@@ -157,7 +144,7 @@ static void a_build_id_decides_alone(void **state)
 	write_cached(scene, scene->build_id, "elf", scene->program);
 	assert_string_equal(look_up_main(scene), "main");
 
-	write_file(scene, "program", scene->program);
+	put_file(scene, "program", scene->program);
 	scene->binary.build_id = (struct span){ other_id, sizeof(other_id) };
 	write_cached(scene, scene->binary.build_id, "elf", scene->program);
 	assert_holds(look_up_main(scene), "another build id");
@@ -263,10 +250,10 @@ static void symfs_vouches_unless_a_build_id_differs(void **state)
 	scene->facts.hostname = "elsewhere";
 	scene->options.symfs = keep(scene, g_build_filename(scene->directory, "root", NULL));
 	scene->binary = (struct binary_identity){ .path = "/../program" };
-	write_file(scene, "root/text", span_of_string("text"));
+	put_file(scene, "root/text", span_of_string("text"));
 	assert_holds(look_up_main(scene), "under --symfs: cannot open");
 
-	write_file(scene, "root/program", scene->program);
+	put_file(scene, "root/program", scene->program);
 	assert_string_equal(look_up_main(scene), "main");
 	scene->options.level = SYMBOLS_FUNCTIONS;
 	assert_string_equal(look_up_main(scene), "main");
@@ -302,7 +289,7 @@ static void a_file_may_shrink_while_it_is_open(void **state)
 static void a_jit_map_must_be_from_the_recording(void **state)
 {
 	struct scene *scene = *state;
-	const char *target = write_file(scene, "target", span_of_string("1000 10 linked\n"));
+	const char *target = put_file(scene, "target", span_of_string("1000 10 linked\n"));
 
 	scene->binary.kind = BINARY_JIT;
 	unlink(scene->jit_map);
@@ -324,7 +311,7 @@ static void a_jit_map_must_be_from_the_recording(void **state)
 	assert_holds(look_up(scene, 0x1000), "recorded host");
 
 	scene->options.symfs = scene->directory;
-	write_file(scene, scene->jit_map, span_of_string("1000 10 vouched\n"));
+	put_file(scene, scene->jit_map, span_of_string("1000 10 vouched\n"));
 	assert_string_equal(look_up(scene, 0x1000), "vouched");
 }
 
@@ -345,7 +332,7 @@ static void saved_kallsyms_are_moved_to_the_recorded_address(void **state)
 	scene->facts.kernel_build_id = (struct span){ other_id, sizeof(other_id) };
 	assert_holds(look_up(scene, 0x51100), "not known to be the running kernel");
 
-	scene->facts.kallsyms_copy = write_file(scene, "kallsyms", kallsyms);
+	scene->facts.kallsyms_copy = put_file(scene, "kallsyms", kallsyms);
 	assert_string_equal(look_up(scene, 0x51100), "work");
 	scene->facts.kallsyms_copy = NULL;
 
@@ -354,9 +341,9 @@ static void saved_kallsyms_are_moved_to_the_recorded_address(void **state)
 	scene->facts.kernel_reference_address = 0;
 	assert_holds(look_up(scene, 0x1100), "address was not recorded");
 
-	scene->options.kallsyms = write_file(scene, "given", kallsyms);
+	scene->options.kallsyms = put_file(scene, "given", kallsyms);
 	assert_string_equal(look_up(scene, 0x1100), "work");
-	write_file(scene, "given", span_of_string("0000 T _text\n"));
+	put_file(scene, "given", span_of_string("0000 T _text\n"));
 	assert_holds(look_up(scene, 0x1100), "kptr_restrict");
 	unlink(scene->options.kallsyms);
 	assert_holds(look_up(scene, 0x1100), "cannot open");
@@ -391,7 +378,7 @@ static void a_module_must_lie_where_it_was_recorded(void **state)
 	struct scene *scene = *state;
 
 	scene->facts.kernel_release = "0.1";
-	scene->options.kallsyms = write_file(scene, "given", record_kernel(scene));
+	scene->options.kallsyms = put_file(scene, "given", record_kernel(scene));
 	scene->binary =
 		(struct binary_identity){ .kind = BINARY_MODULE, .path = "[snd_hda]", .map_start = 0x90000 };
 	assert_string_equal(look_up(scene, 0x90010), "probe");
@@ -416,7 +403,7 @@ static void vmlinux_is_moved_to_the_recorded_address(void **state)
 
 	scene->options.vmlinux = NULL;
 	scene->options.symfs = scene->directory;
-	write_file(scene, "boot/vmlinux-0.1", scene->program);
+	put_file(scene, "boot/vmlinux-0.1", scene->program);
 	assert_holds(look_up(scene, 0x51000), "--vmlinux");
 	scene->facts.kernel_build_id = scene->build_id;
 	assert_string_equal(look_up(scene, 0x51000), "main");

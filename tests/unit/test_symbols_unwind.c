@@ -1,14 +1,9 @@
 /* Unwinding of x86-64 stacks by hand-written rules: those that a compiled test program seldom meets. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
 #include <dwarf.h>
 
 #include "formats/symbols/source.h"
 #include "formats/symbols/unwind.h"
+#include "tests/support/unit.h"
 
 #define BYTES(...) \
 	((struct span){ (const uint8_t[]){ __VA_ARGS__ }, sizeof((const uint8_t[]){ __VA_ARGS__ }) })

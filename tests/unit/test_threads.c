@@ -1,13 +1,7 @@
 /* The hand-over of batches, and the limit on the threads that work at once. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-#undef fail /* The project has its own. */
-
 #include "formats/util/cores.h"
 #include "formats/util/worker.h"
+#include "tests/support/unit.h"
 
 enum {
 	CORES = 2,
