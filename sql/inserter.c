@@ -44,11 +44,13 @@ struct worker *inserter_create_thread(void)
 						   .threaded = true });
 }
 
-struct inserter *inserter_create(sqlite3 *db, const char *table, const char *columns, size_t column_count)
+struct inserter *inserter_create(sqlite3 *db, struct worker *thread, const char *table, const char *columns,
+				 size_t column_count)
 {
 	struct inserter *inserter = g_new0(struct inserter, 1);
 
 	inserter->target = batch_target_create(db, table, columns, column_count);
+	inserter->thread = thread;
 	inserter->column_count = column_count;
 	inserter->last_key = -2;
 	batch_empty(&inserter->waiting);

@@ -11,7 +11,6 @@ enum {
 
 struct inserter {
 	struct row_batch waiting;
-	/* If set, full batches run there, and nothing else may use the database until a flush. */
 	struct worker *thread;
 	struct batch_target *target;
 	size_t column_count;
@@ -21,8 +20,12 @@ struct inserter {
 /* A thread on which SQLite works while the next rows are made. Destroy its inserters first. */
 struct worker *inserter_create_thread(void);
 
-/* The arguments are those of batch_target_create(). */
-struct inserter *inserter_create(sqlite3 *db, const char *table, const char *columns, size_t column_count);
+/*
+ * With a `thread`, full batches run there, and nothing else may use the database until a flush. The other
+ * arguments are those of batch_target_create().
+ */
+struct inserter *inserter_create(sqlite3 *db, struct worker *thread, const char *table, const char *columns,
+				 size_t column_count);
 void inserter_destroy(struct inserter *inserter);
 
 typedef struct inserter Inserter;

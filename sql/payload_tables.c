@@ -94,9 +94,8 @@ static struct store *store_for(struct payload_tables *tables, const struct raw_d
 		return store;
 	store = g_new(struct store, 1);
 	store->name = g_strdup_printf("payload_store_%u", tables->stores->len + 1);
-	store->inserter =
-		inserter_create(tables->db, store->name, names->str, 2 + stored_cell_count(decoder));
-	store->inserter->thread = tables->thread;
+	store->inserter = inserter_create(tables->db, tables->thread, store->name, names->str,
+					  2 + stored_cell_count(decoder));
 	g_ptr_array_add(tables->stores, store);
 	g_hash_table_insert(tables->stores_by_columns, g_strdup(definitions->str), store);
 	if (!database_run(tables->db, error,
@@ -233,13 +232,13 @@ bool payload_tables_add(struct payload_tables *tables, const struct record *reco
 
 static bool insert_syscalls(struct payload_tables *tables, GError **error)
 {
-	g_autoptr(Inserter) pairs =
-		inserter_create(tables->db, "syscall_pairs", "seq, nr, exit_distance, ret", 4);
-	g_autoptr(Inserter) names = inserter_create(tables->db, "syscall_names", "nr, name", 2);
+	g_autoptr(Inserter) pairs = inserter_create(tables->db, tables->thread, "syscall_pairs",
+						    "seq, nr, exit_distance, ret", 4);
+	g_autoptr(Inserter) names =
+		inserter_create(tables->db, tables->thread, "syscall_names", "nr, name", 2);
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
 	struct syscall call;
 
-	pairs->thread = names->thread = tables->thread;
 	while (syscalls_next(tables->syscalls, &call, error)) {
 		inserter_integer(pairs, call.enter_seq);
 		inserter_integer(pairs, call.number);

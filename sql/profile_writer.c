@@ -12,19 +12,22 @@ static void put_string(struct inserter *rows, const struct profile *profile, uin
 		inserter_null(rows);
 }
 
-static int compare_uses(const void *left, const void *right, void *data)
-{
-	const uint32_t *uses = data;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+struct ranked {
+	uint32_t location;
+	uint32_t uses;
+};
 
-	return COMPARE(uses[b], uses[a]);
+static inline uint64_t most_used_first(const void *item)
+{
+	return UINT32_MAX - ((const struct ranked *)item)->uses;
 }
 
 uint32_t *profile_rank_locations(const struct profile *profile)
 {
 	uint32_t count = profile->locations.count;
 	uint32_t *uses = g_new0(uint32_t, count + (size_t)1);
-	g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
+	auto_buffer ranking = { 0 };
+	auto_buffer spare = { 0 };
 
 	for (uint32_t id = 1; id <= profile->stacks.count; id++) {
 		size_t depth;
@@ -34,20 +37,20 @@ uint32_t *profile_rank_locations(const struct profile *profile)
 			uses[locations[i]]++;
 	}
 	for (uint32_t id = 1; id <= count; id++)
-		g_array_append_val(ids, id);
-	g_array_sort_with_data(ids, compare_uses, uses); /* It is stable. */
+		buffer_append(&ranking, &(struct ranked){ id, uses[id] }, sizeof(struct ranked));
+	sort_by_key(&ranking, &spare, sizeof(struct ranked), most_used_first);
 
 	uint32_t *rows = uses;
 
 	for (uint32_t i = 0; i < count; i++)
-		rows[g_array_index(ids, uint32_t, i)] = i + 1;
+		rows[((const struct ranked *)ranking.data)[i].location] = i + 1;
 	return rows;
 }
 
-static bool write_stacks(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
-			 GError **error)
+static bool write_stacks(sqlite3 *db, struct worker *thread, const struct profile *profile,
+			 const uint32_t *location_rows, GError **error)
 {
-	g_autoptr(Inserter) rows = inserter_create(db, "stacks", "id, location_id, caller_ids", 3);
+	g_autoptr(Inserter) rows = inserter_create(db, thread, "stacks", "id, location_id, caller_ids", 3);
 	auto_buffer callers = { 0 };
 	auto_buffer json = { 0 };
 
@@ -73,10 +76,10 @@ static bool write_stacks(sqlite3 *db, const struct profile *profile, const uint3
 	return inserter_flush(rows, error);
 }
 
-static bool write_dsos(sqlite3 *db, const struct profile *profile, GError **error)
+static bool write_dsos(sqlite3 *db, struct worker *thread, const struct profile *profile, GError **error)
 {
 	g_autoptr(Inserter) rows =
-		inserter_create(db, "dsos", "id, path, build_id, start, stop, file_offset, flags", 7);
+		inserter_create(db, thread, "dsos", "id, path, build_id, start, stop, file_offset, flags", 7);
 
 	for (uint32_t id = 1; id <= profile->mappings->len; id++) {
 		const struct profile_mapping *mapping = profile_mapping(profile, id);
@@ -95,10 +98,10 @@ static bool write_dsos(sqlite3 *db, const struct profile *profile, GError **erro
 }
 
 /* The rows keep the strings' ids, so their order does not follow the hash table's. */
-static bool write_strings(sqlite3 *db, const struct profile *profile, const char *table, const char *columns,
-			  GHashTable *ids, GError **error)
+static bool write_strings(sqlite3 *db, struct worker *thread, const struct profile *profile,
+			  const char *table, const char *columns, GHashTable *ids, GError **error)
 {
-	g_autoptr(Inserter) rows = inserter_create(db, table, columns, 2);
+	g_autoptr(Inserter) rows = inserter_create(db, thread, table, columns, 2);
 
 	for (uint32_t id = 1; id <= profile->strings.count; id++) {
 		if (!g_hash_table_contains(ids, GUINT_TO_POINTER(id)))
@@ -111,10 +114,10 @@ static bool write_strings(sqlite3 *db, const struct profile *profile, const char
 	return inserter_flush(rows, error);
 }
 
-static bool write_functions(sqlite3 *db, const struct profile *profile, GError **error)
+static bool write_functions(sqlite3 *db, struct worker *thread, const struct profile *profile, GError **error)
 {
 	g_autoptr(Inserter) rows =
-		inserter_create(db, "functions", "id, name, system_name, file_id, start_line", 5);
+		inserter_create(db, thread, "functions", "id, name, system_name, file_id, start_line", 5);
 	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
 
 	for (uint32_t id = 1; id <= profile->functions.count; id++) {
@@ -133,7 +136,7 @@ static bool write_functions(sqlite3 *db, const struct profile *profile, GError *
 			return false;
 	}
 	return inserter_flush(rows, error) &&
-	       write_strings(db, profile, "source_files", "id, path", files, error);
+	       write_strings(db, thread, profile, "source_files", "id, path", files, error);
 }
 
 /* Lists are stored end to end, so a frame's id is its place among all frames. */
@@ -142,9 +145,10 @@ static int64_t frame_id(const struct profile *profile, const struct profile_fram
 	return frame - (const struct profile_frame *)profile->frame_lists.keys.data + 1;
 }
 
-static bool write_frames(sqlite3 *db, const struct profile *profile, GError **error)
+static bool write_frames(sqlite3 *db, struct worker *thread, const struct profile *profile, GError **error)
 {
-	g_autoptr(Inserter) rows = inserter_create(db, "frames", "id, function_id, line, line_column", 4);
+	g_autoptr(Inserter) rows =
+		inserter_create(db, thread, "frames", "id, function_id, line, line_column", 4);
 	const struct profile_frame *frames = (const struct profile_frame *)profile->frame_lists.keys.data;
 
 	for (size_t i = 0; i < profile->frame_lists.keys.size / sizeof(*frames); i++) {
@@ -158,11 +162,11 @@ static bool write_frames(sqlite3 *db, const struct profile *profile, GError **er
 	return inserter_flush(rows, error);
 }
 
-static bool write_locations(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
-			    GError **error)
+static bool write_locations(sqlite3 *db, struct worker *thread, const struct profile *profile,
+			    const uint32_t *location_rows, GError **error)
 {
 	g_autoptr(Inserter) rows =
-		inserter_create(db, "locations", "id, dso_id, address, frame_id, inline_depth", 5);
+		inserter_create(db, thread, "locations", "id, dso_id, address, frame_id, inline_depth", 5);
 	g_autofree uint32_t *ids = g_new0(uint32_t, profile->locations.count + (size_t)1);
 
 	for (uint32_t id = 1; id <= profile->locations.count; id++)
@@ -183,10 +187,10 @@ static bool write_locations(sqlite3 *db, const struct profile *profile, const ui
 	return inserter_flush(rows, error);
 }
 
-static bool write_labels(sqlite3 *db, const struct profile *profile, GError **error)
+static bool write_labels(sqlite3 *db, struct worker *thread, const struct profile *profile, GError **error)
 {
 	g_autoptr(Inserter) rows =
-		inserter_create(db, "labels", "label_set_id, position, key, text, number, unit", 6);
+		inserter_create(db, thread, "labels", "label_set_id, position, key, text, number, unit", 6);
 
 	for (uint32_t id = 1; id <= profile->label_sets.count; id++) {
 		size_t count;
@@ -209,11 +213,13 @@ static bool write_labels(sqlite3 *db, const struct profile *profile, GError **er
 	return inserter_flush(rows, error);
 }
 
-bool profile_write(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
-		   GHashTable *comms, GError **error)
+bool profile_write(sqlite3 *db, struct worker *thread, const struct profile *profile,
+		   const uint32_t *location_rows, GHashTable *comms, GError **error)
 {
-	return write_stacks(db, profile, location_rows, error) && write_dsos(db, profile, error) &&
-	       write_functions(db, profile, error) && write_frames(db, profile, error) &&
-	       write_locations(db, profile, location_rows, error) && write_labels(db, profile, error) &&
-	       write_strings(db, profile, "thread_names", "id, comm", comms, error);
+	return write_stacks(db, thread, profile, location_rows, error) &&
+	       write_dsos(db, thread, profile, error) && write_functions(db, thread, profile, error) &&
+	       write_frames(db, thread, profile, error) &&
+	       write_locations(db, thread, profile, location_rows, error) &&
+	       write_labels(db, thread, profile, error) &&
+	       write_strings(db, thread, profile, "thread_names", "id, comm", comms, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/profile/profile.h"
+#include "formats/util/worker.h"
 #include "sql/database.h"
 
 /*
@@ -9,6 +10,6 @@
  * takes a quarter off `stacks`. It reads only the stacks, so the names may be added meanwhile.
  */
 uint32_t *profile_rank_locations(const struct profile *profile);
-/* `comms` is the set of string ids that samples use as a thread's name. */
-bool profile_write(sqlite3 *db, const struct profile *profile, const uint32_t *location_rows,
-		   GHashTable *comms, GError **error);
+/* `comms` is the set of string ids that samples use as a thread's name. `thread` may be NULL. */
+bool profile_write(sqlite3 *db, struct worker *thread, const struct profile *profile,
+		   const uint32_t *location_rows, GHashTable *comms, GError **error);

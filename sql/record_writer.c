@@ -120,11 +120,10 @@ struct record_writer *record_writer_create(struct catalog *catalog, struct worke
 		.diagnostics = diagnostics,
 		.codec = codec_create(recording),
 		.counters = counters_create(),
-		.overrides = inserter_create(db, "sample_overrides", "seq, pid, tid, period", 4),
+		.overrides = inserter_create(db, thread, "sample_overrides", "seq, pid, tid, period", 4),
 		.comms = g_hash_table_new(NULL, NULL),
 		.opaque_counts = g_hash_table_new_full(NULL, NULL, NULL, opaque_count_destroy),
 	};
-	writer->overrides->thread = thread;
 	for (size_t i = 0; i < catalog->all->len; i++)
 		((struct table *)g_ptr_array_index(catalog->all, i))->thread = thread;
 	if (define_tables(writer, error) &&

@@ -218,8 +218,7 @@ static void start_inserting(struct table *table)
 
 	g_autofree char *names = join_names(table->columns, count);
 
-	table->inserter = inserter_create(table->db, table->name, names, count);
-	table->inserter->thread = table->thread;
+	table->inserter = inserter_create(table->db, table->thread, table->name, names, count);
 	if (table->is_bare)
 		batch_target_set_bare_key(table->inserter->target);
 }

@@ -34,6 +34,7 @@ struct key_total {
 
 struct totals {
 	sqlite3 *db;
+	struct worker *insert_thread; /* NULL if all is to run on the caller's */
 	const struct profile *profile;
 	size_t event_count;
 	bool has_counters; /* a record may stand for several samples, which the database knows */
@@ -53,12 +54,14 @@ struct totals {
 	GError *error;
 };
 
-struct totals *totals_create(sqlite3 *db, const struct recording *recording, const struct profile *profile)
+struct totals *totals_create(sqlite3 *db, struct worker *thread, const struct recording *recording,
+			     const struct profile *profile)
 {
 	struct totals *totals = g_new(struct totals, 1);
 
 	*totals = (struct totals){
 		.db = db,
+		.insert_thread = thread,
 		.profile = profile,
 		.event_count = recording->events->len,
 		.first_weights = g_array_new(false, true, sizeof(struct stack_weight)),
@@ -299,10 +302,10 @@ static void *sum(void *argument)
 	return NULL;
 }
 
-void totals_start_summing(struct totals *totals, bool threaded)
+void totals_start_summing(struct totals *totals)
 {
 	add_waiting(totals);
-	if (threaded)
+	if (totals->insert_thread)
 		totals->thread = cores_start_thread("totals", sum, totals);
 	else
 		sum(totals);
@@ -310,7 +313,8 @@ void totals_start_summing(struct totals *totals, bool threaded)
 
 static bool write_stack_paths(const struct totals *totals, GError **error)
 {
-	g_autoptr(Inserter) rows = inserter_create(totals->db, "stack_paths", "id, paths", 2);
+	g_autoptr(Inserter) rows =
+		inserter_create(totals->db, totals->insert_thread, "stack_paths", "id, paths", 2);
 	size_t stack_count = totals->profile->stacks.count + (size_t)1;
 
 	for (size_t first = 0; first < stack_count; first += STACKS_PER_ROW) {
@@ -334,7 +338,7 @@ static bool write_keys(const struct totals *totals, GError **error)
 {
 	const struct call_tree *tree = totals->tree;
 	g_autoptr(Inserter) rows = inserter_create(
-		totals->db, "call_keys",
+		totals->db, totals->insert_thread, "call_keys",
 		"id, is_call, function_id, dso_id, caller_function_id, caller_dso_id, terms", 7);
 	auto_buffer json = { 0 };
 
@@ -360,7 +364,7 @@ static bool write_keys(const struct totals *totals, GError **error)
 static bool write_rows(const struct totals *totals, GError **error)
 {
 	g_autoptr(Inserter) rows =
-		inserter_create(totals->db, "unedited_totals",
+		inserter_create(totals->db, totals->insert_thread, "unedited_totals",
 				"key_id, event_id, self_samples, self_period, samples, period", 6);
 
 	for (size_t i = 0; i < totals->rows->len; i++) {

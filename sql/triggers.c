@@ -240,7 +240,7 @@ bool triggers_create(const struct catalog *catalog, uint64_t last_seq, GError **
 {
 	sqlite3 *db = catalog->samples->db;
 	g_autoptr(Inserter) schema =
-		inserter_create(db, "sqlite_schema", "type, name, tbl_name, rootpage, sql", 5);
+		inserter_create(db, NULL, "sqlite_schema", "type, name, tbl_name, rootpage, sql", 5);
 
 	if (catalog->by_type[RECORD_CALLCHAIN_DEFERRED]->table->row_count &&
 	    !database_run(db, error, "%s", sql_deferred_script))

@@ -122,8 +122,8 @@ static bool sql_writer_finish(struct writer *base, GError **error)
 {
 	struct sql_writer *writer = (struct sql_writer *)base;
 
-	totals_start_summing(writer->totals, writer->thread != NULL);
-	return profile_write(writer->db, writer->profile, writer->location_rows,
+	totals_start_summing(writer->totals);
+	return profile_write(writer->db, writer->thread, writer->profile, writer->location_rows,
 			     record_writer_comms(writer->records), error) &&
 	       totals_write(writer->totals, error) && write_recording(writer, error) &&
 	       write_diagnostics(writer, error) && database_run(writer->db, error, "COMMIT");
@@ -162,6 +162,6 @@ struct writer *sql_writer_create(const char *path, const struct recording *recor
 		database_set_error(writer->db, error);
 		return NULL;
 	}
-	writer->totals = totals_create(writer->db, recording, profile);
+	writer->totals = totals_create(writer->db, writer->thread, recording, profile);
 	return g_steal_pointer(&owner);
 }

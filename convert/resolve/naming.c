@@ -18,7 +18,7 @@ struct place {
 /* The unnamed locations of one binary. A worker touches nothing but its job. */
 struct job {
 	const struct binary *binary;
-	GArray *places;
+	struct buffer places;  /* struct place */
 	struct profile *names; /* NULL if the binary has no usable symbols */
 	uint32_t build_id;     /* string id in `names` */
 	char *reason;	       /* for the places that got no name */
@@ -38,13 +38,23 @@ struct function_cache {
 	GArray *functions; /* uint32_t, by key id - 1 */
 };
 
+static size_t place_count(const struct job *job)
+{
+	return job->places.size / sizeof(struct place);
+}
+
+static struct place *place_at(const struct job *job, size_t index)
+{
+	return (struct place *)job->places.data + index;
+}
+
 static void job_destroy(void *data)
 {
 	struct job *job = data;
 
 	if (!job)
 		return;
-	g_array_unref(job->places);
+	buffer_deinit(&job->places);
 	profile_destroy(job->names);
 	g_free(job->reason);
 	g_free(job);
@@ -70,23 +80,16 @@ static uint32_t add_function(struct profile *names, struct function_cache *cache
 	return g_array_index(cache->functions, uint32_t, id - 1);
 }
 
-static int compare_places(const void *a, const void *b)
-{
-	const struct place *first = a;
-	const struct place *second = b;
-
-	return COMPARE(first->offset, second->offset);
-}
-
 static void look_up_places(struct job *job, struct symbol_source *source)
 {
 	struct function_cache cache = { .functions = g_array_new(false, false, sizeof(uint32_t)) };
 	auto_buffer list = { 0 };
+	auto_buffer spare = { 0 };
 
 	interner_init(&cache.keys, sizeof(struct function_key));
-	g_array_sort(job->places, compare_places);
-	for (size_t i = 0; i < job->places->len; i++) {
-		struct place *place = &g_array_index(job->places, struct place, i);
+	sort_by_key(&job->places, &spare, sizeof(struct place), leading_key);
+	for (size_t i = 0; i < place_count(job); i++) {
+		struct place *place = place_at(job, i);
 		const struct symbol_frame *found;
 		size_t count = symbol_source_lookup(source, place->offset, &found);
 		struct profile_frame *frames =
@@ -161,10 +164,9 @@ static GPtrArray *plan_jobs(const struct naming *naming)
 		if (!*job) {
 			*job = g_new0(struct job, 1);
 			(*job)->binary = binary;
-			(*job)->places = g_array_new(false, false, sizeof(struct place));
 			g_ptr_array_add(jobs, *job);
 		}
-		g_array_append_val((*job)->places, place);
+		buffer_append(&(*job)->places, &place, sizeof(place));
 	}
 	return jobs;
 }
@@ -174,7 +176,7 @@ static int compare_by_size(const void *a, const void *b)
 	const struct job *first = *(struct job *const *)a;
 	const struct job *second = *(struct job *const *)b;
 
-	return COMPARE(second->places->len, first->places->len);
+	return COMPARE(second->places.size, first->places.size);
 }
 
 static bool run_jobs(const struct naming *naming, GPtrArray *jobs, GError **error)
@@ -213,8 +215,8 @@ static void take_names(struct profile *profile, const struct job *job)
 	profile_import_init(&import, profile, job->names);
 	if (job->build_id)
 		mapping->build_id = profile_import_string(&import, job->build_id);
-	for (size_t i = 0; i < job->places->len; i++) {
-		const struct place *place = &g_array_index(job->places, struct place, i);
+	for (size_t i = 0; i < place_count(job); i++) {
+		const struct place *place = place_at(job, i);
 
 		profile_set_frame_list(profile, place->location,
 				       profile_import_frame_list(&import, place->frame_list));
@@ -251,8 +253,8 @@ static void report_unnamed(const struct naming *naming, GPtrArray *jobs)
 	for (size_t i = 0; i < jobs->len; i++) {
 		struct job *job = g_ptr_array_index(jobs, i);
 
-		for (size_t n = 0; n < job->places->len; n++) {
-			const struct place *place = &g_array_index(job->places, struct place, n);
+		for (size_t n = 0; n < place_count(job); n++) {
+			const struct place *place = place_at(job, n);
 
 			job->unnamed_samples +=
 				place->frame_list ? 0 : naming->leaves[place->location].samples;

@@ -55,7 +55,9 @@ static void grow(struct interner *interner)
 	g_autofree struct interner_slot *old_slots = interner->slots;
 	size_t old_count = (size_t)interner->slot_mask + 1;
 
-	interner->slots = g_new0(struct interner_slot, 2 * old_count);
+	/* Not g_new0(): a fresh page that is read before it is written faults twice. */
+	interner->slots =
+		memset(g_new(struct interner_slot, 2 * old_count), 0, 2 * old_count * sizeof(*old_slots));
 	interner->slot_mask = 2 * old_count - 1;
 	for (size_t old = 0; old < old_count; old++) {
 		uint32_t i = old_slots[old].hash;

@@ -38,9 +38,9 @@ static GArray *make_rows(void)
 
 static void insert_rows(sqlite3 *db, const GArray *rows, struct worker *thread, bool has_bare_key)
 {
-	g_autoptr(Inserter) inserter = inserter_create(db, "t", "key,a,b,c,d,e,f,g", 1 + VALUE_COLUMNS);
+	g_autoptr(Inserter) inserter =
+		inserter_create(db, thread, "t", "key,a,b,c,d,e,f,g", 1 + VALUE_COLUMNS);
 
-	inserter->thread = thread;
 	if (has_bare_key)
 		batch_target_set_bare_key(inserter->target);
 	for (unsigned i = 0; i < rows->len; i++) {
