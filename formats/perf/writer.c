@@ -179,6 +179,9 @@ struct writer *perf_writer_create(struct recording *recording, struct sink *sink
 		compression_ensure_feature(recording);
 		writer->packer = packer_create(recording);
 	}
+	/* No other files go with this one. With the mark and no samples, it would be taken for a part. */
+	if (recording->altered)
+		recording_remove_feature(recording, FEATURE_DIR_FORMAT);
 	if (recording->altered && recording_has_feature(recording, FEATURE_SAMPLE_TIME)) {
 		/* A pipe stream states the range before any sample, so it gets zeros, as it does from perf.
 		 */

@@ -181,6 +181,24 @@ static void test_file_with_no_records(void **state G_GNUC_UNUSED)
 	assert_round_trip(buffer_span(&file));
 }
 
+/* perf record --threads marks the file whose samples are in others. An altered recording has no others. */
+static void test_only_an_unaltered_file_claims_a_directory(void **state G_GNUC_UNUSED)
+{
+	for (int altered = 0; altered < 2; altered++) {
+		struct builder *builder = with_event(false, false);
+
+		builder->source.recording->altered = altered;
+		builder_set_feature(builder, FEATURE_DIR_FORMAT, SETTINGS({ "version", 1 }));
+		builder_add(builder, RECORD_FINISHED_INIT, 0, NULL, NULL);
+
+		auto_buffer file = finish(builder);
+		struct reading reading = read_bytes(buffer_span(&file), false);
+
+		assert_int_equal(reading.samples, altered ? 0 : -1);
+		assert_true(altered || strstr(reading.message, "files named data.N"));
+	}
+}
+
 static void test_old_magic_and_32_bit_bitmap(void **state G_GNUC_UNUSED)
 {
 	auto_buffer file = small_recording(true, false);
@@ -327,6 +345,7 @@ int main(void)
 		cmocka_unit_test(test_stream_that_ends_in_long_text),
 		cmocka_unit_test(test_impossible_size),
 		cmocka_unit_test(test_file_with_no_records),
+		cmocka_unit_test(test_only_an_unaltered_file_claims_a_directory),
 		cmocka_unit_test(test_old_magic_and_32_bit_bitmap),
 		cmocka_unit_test(test_attrs_after_the_features),
 		cmocka_unit_test(test_records_straddle_compressed_ones),
